@@ -1,0 +1,58 @@
+"""Sums over the teacher's margins, which is where the reduced simulator spends its time."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sslgen.simulation.results import Array
+
+BLOCK = 2**17
+"""Normals held at a time by one thread: enough to hide Python's overhead, and still in cache."""
+
+
+def standard_normal(rng: np.random.Generator, size: int) -> NDArray[np.float32]:
+    """Draw by the Box–Muller transform in single precision, which NumPy runs on vector units.
+
+    The radius comes from 32 bits, and single precision keeps all of them where the uniform is
+    small. So the tails are right out to 6.7 standard deviations, beyond which lies a mass of 1e-11.
+    """
+    pairs = (size + 1) // 2
+    normals = np.empty(2 * pairs, dtype=np.float32)
+    radius, angle = normals[:pairs], normals[pairs:]
+    bits = rng.bit_generator.random_raw(pairs).view(np.uint32)
+    radius[:] = bits[:pairs]
+    angle[:] = bits[pairs:].view(np.int32)
+    radius += 0.5
+    radius *= 2.0**-32
+    np.log(radius, out=radius)
+    radius *= -2
+    np.sqrt(radius, out=radius)
+    angle *= np.pi * 2.0**-31
+    cosine = np.cos(angle, out=bits[:pairs].view(np.float32))
+    np.sin(angle, out=angle)
+    angle *= radius
+    radius *= cosine
+    return normals[:size]
+
+
+def margin_means(rng: np.random.Generator, signal: Array, m: int) -> tuple[Array, Array, Array]:
+    """Return the means of abs(w), of sgn(w) and of w − signal over m draws of w ~ N(signal, 1).
+
+    ``signal`` has one entry for each run, and so has each result.
+    """
+    # Draw for abs(signal) and reflect. Then abs(w) = 2 max(z, −a) + a − z for w = a + z, so single
+    # precision holds only the noise z, and a large signal costs no digits.
+    size, sign = np.abs(signal), np.copysign(1.0, signal)
+    floor = -size.astype(np.float32)[:, None]
+    noise, clipped, wrong = np.zeros((3, len(signal)))
+    columns = min(m, BLOCK)
+    rows = BLOCK // columns
+    for first_run in range(0, len(signal), rows):
+        runs = slice(first_run, first_run + rows)
+        level = floor[runs]
+        for first_draw in range(0, m, columns):
+            width = min(columns, m - first_draw)
+            z = standard_normal(rng, len(level) * width).reshape(-1, width)
+            noise[runs] += np.einsum("ij->i", z)
+            wrong[runs] += np.bitwise_count(np.packbits(z < level, axis=1)).sum(axis=1)
+            clipped[runs] += np.einsum("ij->i", np.maximum(z, level, out=z))
+    return size + (2 * clipped - noise) / m, sign * (1 - 2 * wrong / m), sign * noise / m
