@@ -10,6 +10,7 @@ from sslgen.theory.curves import (
     population_loss,
     wrong_sign_probability,
 )
+from sslgen.theory.finite_m import SMALLEST_M
 from sslgen.theory.maps import (
     gen_error_given_alpha,
     mean_across,
@@ -21,6 +22,7 @@ from sslgen.theory.start import alpha_density, alpha_quadrature
 from sslgen.theory.thresholds import critical_sigma, crossover_n
 
 __all__ = [
+    "SMALLEST_M",
     "alpha_density",
     "alpha_quadrature",
     "best_l2",
