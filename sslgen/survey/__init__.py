@@ -1,0 +1,23 @@
+"""The bounds of Mey and Loog's survey, and the exact enumerations that test them."""
+
+from sslgen.survey import (
+    circles,
+    curve_regression,
+    information,
+    margin_losses,
+    occupancy,
+    projections,
+    sample_complexity,
+    thresholds,
+)
+
+__all__ = [
+    "circles",
+    "curve_regression",
+    "information",
+    "margin_losses",
+    "occupancy",
+    "projections",
+    "sample_complexity",
+    "thresholds",
+]
