@@ -9,6 +9,9 @@ from sslgen.survey import (
     projections,
     sample_complexity,
     thresholds,
+    transductive,
+    transductive_complexity,
+    transductive_splits,
 )
 
 __all__ = [
@@ -20,4 +23,7 @@ __all__ = [
     "projections",
     "sample_complexity",
     "thresholds",
+    "transductive",
+    "transductive_complexity",
+    "transductive_splits",
 ]
