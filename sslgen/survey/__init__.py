@@ -2,6 +2,7 @@
 
 from sslgen.survey import (
     circles,
+    clusters,
     curve_regression,
     information,
     margin_losses,
@@ -16,6 +17,7 @@ from sslgen.survey import (
 
 __all__ = [
     "circles",
+    "clusters",
     "curve_regression",
     "information",
     "margin_losses",

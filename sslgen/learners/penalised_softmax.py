@@ -1,0 +1,280 @@
+"""Entropy and consistency regularisation (§7.6), on a kernel softmax model."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+
+import numpy as np
+from scipy.linalg import cholesky, lapack
+from scipy.optimize import minimize
+from scipy.special import log_softmax, softmax
+from sklearn.utils import check_array, check_random_state
+
+from sslgen.learners.base import Floats, ProbabilisticClassifier, Sample
+from sslgen.learners.basis import Basis
+from sslgen.validation import integer_in_range, real_in_range
+
+# Weights in; the value and the gradient out.
+Objective = Callable[[Floats], tuple[float, Floats]]
+
+# Features of the unlabelled rows are held in memory: 1.2 GB at this limit.
+MOST_STORED_NUMBERS = 150_000_000
+
+
+class _PenalisedSoftmax(ProbabilisticClassifier):
+    weight: float
+    ridge: float
+    kernel: str
+    gamma: float | str
+    n_centres: int
+    standardise: bool
+    max_iter: int
+    tol: float
+    random_state: int | np.random.RandomState | None
+
+    @abstractmethod
+    def _penalty(self, unlabelled: Floats, random: np.random.RandomState) -> Objective:
+        """Return the mean penalty on the unlabelled rows, as a function of the weights."""
+
+    def _fit(self, sample: Sample) -> None:
+        weight = real_in_range("weight", self.weight, 0, 1e6)
+        ridge = real_in_range("ridge", self.ridge, 1e-6, 1e6) / len(sample.y)
+        random = check_random_state(self.random_state)
+        self.basis_ = Basis(sample, self, random)
+        features = self.basis_(sample.labelled)
+        supervised = log_loss(features, sample.one_hot, ridge)
+        self.weights_ = np.zeros((self.basis_.size, len(self.classes_)))
+        self.n_iter_ = 0
+        converged = self._descend(supervised, _preconditioner(features, ridge))
+        if weight and len(sample.unlabelled):
+            penalty = self._penalty(sample.unlabelled, random)
+
+            def penalised(weights: Floats) -> tuple[float, Floats]:
+                (loss, slope), (extra, extra_slope) = supervised(weights), penalty(weights)
+                return loss + weight * extra, slope + weight * extra_slope
+
+            spread = self.basis_(sample.X[:: -(-len(sample.X) // 1_000)])
+            converged = self._descend(penalised, _preconditioner(spread, ridge))
+        if not converged:
+            self._warn_not_converged("raise max_iter or ridge")
+
+    def _descend(self, objective: Objective, transform: Floats) -> bool:
+        """Run L-BFGS on steps ``s`` that move the present weights by ``transform @ s``."""
+        start = self.weights_
+
+        def in_steps(steps: Floats) -> tuple[float, Floats]:
+            value, slope = objective(start + transform @ steps.reshape(start.shape))
+            return value, (transform.T @ slope).ravel()
+
+        options = {
+            "maxiter": integer_in_range("max_iter", self.max_iter, 1, 100_000),
+            "gtol": real_in_range("tol", self.tol, 1e-12, 1),
+            "ftol": 1e-13,
+        }
+        found = minimize(
+            in_steps, np.zeros(start.size), jac=True, method="L-BFGS-B", options=options
+        )
+        self.weights_ = start + transform @ found.x.reshape(start.shape)
+        self.n_iter_ = max(self.n_iter_, found.nit, 1)
+        return bool(found.success)
+
+    def _stored_features(self, rows: Floats, copies: int) -> Floats:
+        if copies * len(rows) * self.basis_.size > MOST_STORED_NUMBERS:
+            most = MOST_STORED_NUMBERS // (copies * self.basis_.size)
+            raise ValueError(
+                f"{type(self).__name__} takes at most {most:,} unlabelled rows with "
+                f"{self.basis_.size - 1:,} basis functions, not {len(rows):,}; "
+                "pass fewer rows or lower n_centres"
+            )
+        return self.basis_(rows)
+
+    def _predict_proba(self, X: Floats) -> Floats:
+        return softmax(self.basis_.evaluate(X, self.weights_), axis=1)  # type: ignore[no-any-return]
+
+
+class EntropyRegularisedClassifier(_PenalisedSoftmax):
+    """Softmax regression that prefers confident predictions on the unlabelled rows (§7.6).
+
+    It minimises ``mean log loss + ridge · ‖f‖² / n + weight · mean_u entropy(p(u))``, which pushes the
+    boundary into regions with few rows. The objective is not convex, and the search starts at the
+    supervised fit. With ``weight=0``, or with no unlabelled rows, it is logistic regression.
+
+    Limits: any number of classes. Time and memory are linear in the rows. Unlabelled rows × features
+    (or centres) may not exceed 150 million. The linear kernel takes 5,000 features.
+
+    Parameters
+    ----------
+    weight : float, default=0.2
+        Strength of the entropy penalty. Large values hand every row to one class.
+    ridge : float, default=0.01
+        Strength of the penalty on the kernel norm.
+    kernel : {"linear", "rbf"}, default="linear"
+        With ``"rbf"`` the boundary can bend, but each wrong label then claims a region of its own.
+    gamma, n_centres, standardise
+        As for :class:`LaplacianLeastSquares`.
+    max_iter : int, default=500
+        Most L-BFGS iterations, for the supervised start and again for the penalised fit.
+    tol : float, default=1e-4
+        Largest entry of the preconditioned gradient at which to stop.
+    random_state : int, RandomState or None, default=None
+        Chooses the centres.
+
+    Examples
+    --------
+    >>> X = np.concatenate([np.linspace(-3, -1, 50), np.linspace(1, 3, 50)])[:, None]
+    >>> y = np.full(100, -1)
+    >>> y[[10, 60]] = 0, 1
+    >>> model = EntropyRegularisedClassifier().fit(X, y)
+    >>> model.predict([[-0.5], [0.5]]).tolist()
+    [0, 1]
+    """
+
+    def __init__(
+        self,
+        *,
+        weight: float = 0.2,
+        ridge: float = 0.01,
+        kernel: str = "linear",
+        gamma: float | str = "auto",
+        n_centres: int = 300,
+        standardise: bool = True,
+        max_iter: int = 500,
+        tol: float = 1e-4,
+        random_state: int | np.random.RandomState | None = None,
+    ) -> None:
+        self.weight = weight
+        self.ridge = ridge
+        self.kernel = kernel
+        self.gamma = gamma
+        self.n_centres = n_centres
+        self.standardise = standardise
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+
+    def _penalty(self, unlabelled: Floats, random: np.random.RandomState) -> Objective:
+        return mean_entropy(self._stored_features(unlabelled, copies=1))
+
+
+class ConsistencyRegularisedClassifier(_PenalisedSoftmax):
+    """Softmax regression that predicts alike for a row and a perturbed copy of it (§7.6).
+
+    It minimises ``mean log loss + ridge · ‖f‖² / n + weight · mean_u ‖p(u) − p(û)‖²``, where ``û`` is
+    one perturbed copy of the unlabelled row ``u``, drawn once. The objective is not convex, and the
+    search starts at the supervised fit. With ``weight=0``, or with no unlabelled rows, it is kernel
+    logistic regression.
+
+    Limits: any number of classes. Time and memory are linear in the rows. Unlabelled rows × basis
+    functions may not exceed 75 million, which is about 250,000 rows at the defaults.
+
+    Parameters
+    ----------
+    weight : float, default=10.0
+        Strength of the consistency penalty. Large values flatten the probabilities.
+    noise : float, default=0.15
+        Standard deviation of the default perturbation, Gaussian noise on the scaled features.
+    perturb : callable or None, default=None
+        ``perturb(X, random_state)`` returns changed rows whose classes should be the same, such as
+        shifted images, in the units of ``X``. It replaces the noise.
+    ridge : float, default=0.003
+        Strength of the penalty on the kernel norm.
+    kernel, gamma, n_centres, standardise
+        As for :class:`LaplacianLeastSquares`.
+    max_iter, tol
+        As for :class:`EntropyRegularisedClassifier`.
+    random_state : int, RandomState or None, default=None
+        Chooses the centres and the perturbations.
+
+    Examples
+    --------
+    Two labels cannot tell which feature matters. Knowing that the second may be negated can.
+
+    >>> X = np.vstack([[[-1, -1], [1, 1]], np.random.default_rng(0).normal(size=(100, 2))])
+    >>> model = ConsistencyRegularisedClassifier(kernel="linear", perturb=lambda X, _: X * [1, -1])
+    >>> model.fit(X, [0, 1] + [-1] * 100).predict([[-1, 2], [1, -2]]).tolist()
+    [0, 1]
+    """
+
+    def __init__(
+        self,
+        *,
+        weight: float = 10.0,
+        noise: float = 0.15,
+        perturb: Callable[[Floats, np.random.RandomState], Floats] | None = None,
+        ridge: float = 0.003,
+        kernel: str = "rbf",
+        gamma: float | str = "auto",
+        n_centres: int = 300,
+        standardise: bool = True,
+        max_iter: int = 500,
+        tol: float = 1e-4,
+        random_state: int | np.random.RandomState | None = None,
+    ) -> None:
+        self.weight = weight
+        self.noise = noise
+        self.perturb = perturb
+        self.ridge = ridge
+        self.kernel = kernel
+        self.gamma = gamma
+        self.n_centres = n_centres
+        self.standardise = standardise
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+
+    def _penalty(self, unlabelled: Floats, random: np.random.RandomState) -> Objective:
+        if self.perturb is None:
+            spread = real_in_range("noise", self.noise, 0, 100) * self.basis_.units.scale
+            moved = unlabelled + spread * random.standard_normal(unlabelled.shape)
+        else:
+            moved = check_array(self.perturb(unlabelled.copy(), random), input_name="perturb(X)")
+        if moved.shape != unlabelled.shape:
+            raise ValueError(f"perturb must return shape {unlabelled.shape}, not {moved.shape}")
+        return mean_inconsistency(*(self._stored_features(u, 2) for u in (unlabelled, moved)))
+
+
+def log_loss(features: Floats, one_hot: Floats, ridge: float) -> Objective:
+    """The mean log loss, plus a ridge penalty on every weight but the constant's."""
+
+    def objective(weights: Floats) -> tuple[float, Floats]:
+        log_p = log_softmax(features @ weights, axis=1)
+        slope = features.T @ (np.exp(log_p) - one_hot) / len(features)
+        slope[:-1] += 2 * ridge * weights[:-1]
+        return -np.sum(one_hot * log_p) / len(features) + ridge * np.sum(weights[:-1] ** 2), slope
+
+    return objective
+
+
+def mean_entropy(features: Floats) -> Objective:
+    """The mean entropy of the predictions, in nats."""
+
+    def objective(weights: Floats) -> tuple[float, Floats]:
+        log_p = log_softmax(_scores(features, weights), axis=0)
+        p = np.exp(log_p)
+        entropy = -np.sum(p * log_p, axis=0)
+        return entropy.mean(), ((-p * (log_p + entropy)) @ features).T / len(features)
+
+    return objective
+
+
+def mean_inconsistency(features: Floats, moved: Floats) -> Objective:
+    """The mean squared distance between the predictions for rows and for their moved copies."""
+
+    def objective(weights: Floats) -> tuple[float, Floats]:
+        p, q = (softmax(_scores(rows, weights), axis=0) for rows in (features, moved))
+        gap = p - q
+        slope = (p * (gap - np.sum(p * gap, axis=0))) @ features
+        slope -= (q * (gap - np.sum(q * gap, axis=0))) @ moved
+        return np.sum(gap**2) / len(features), 2 * slope.T / len(features)
+
+    return objective
+
+
+def _scores(features: Floats, weights: Floats) -> Floats:
+    """Classes × rows, because sums over a short last axis are slow."""
+    return weights.T @ features.T
+
+
+def _preconditioner(features: Floats, ridge: float) -> Floats:
+    """A change of variables under which the objective is about equally curved all round."""
+    curvature = 0.1 * features.T @ features / len(features) + 2 * ridge * np.eye(features.shape[1])
+    return lapack.dtrtri(cholesky(curvature))[0]  # type: ignore[no-any-return]
