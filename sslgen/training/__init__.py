@@ -10,6 +10,7 @@ from sslgen.training.records import (
     record_path,
     write_record,
 )
+from sslgen.training.runs import check_device, train, train_many, train_module
 from sslgen.training.settings import RunSettings
 
 __all__ = [
@@ -18,10 +19,14 @@ __all__ = [
     "RecordError",
     "RoundResult",
     "RunSettings",
+    "check_device",
     "planned_runs",
     "planned_settings",
     "read_record",
     "read_records",
     "record_path",
+    "train",
+    "train_many",
+    "train_module",
     "write_record",
 ]

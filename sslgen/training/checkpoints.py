@@ -1,0 +1,64 @@
+"""A run's progress after its latest round, kept as plain arrays so that nothing is unpickled."""
+
+import glob
+import json
+import zipfile
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from sslgen.training.files import atomic_write
+from sslgen.training.learner import Learner
+from sslgen.training.records import RecordError, RoundResult
+
+
+@dataclass
+class Progress:
+    """The rounds so far, with the weights and the test counts of the last reported model."""
+
+    reported: list[Tensor]
+    rounds: list[RoundResult] = field(default_factory=list)
+    confusion: list[list[int]] = field(default_factory=list)
+    seconds: float = 0.0
+
+
+def save(path: Path, learner: Learner, progress: Progress) -> None:
+    """Replace the checkpoint at ``path``."""
+    notes = {
+        "rounds": [asdict(result) for result in progress.rounds],
+        "confusion": progress.confusion,
+        "seconds": progress.seconds,
+    }
+    arrays: list[Any] = [tensor.numpy(force=True) for tensor in learner.state + progress.reported]
+    with atomic_write(path, durable=False) as file:
+        np.savez(file, *arrays, notes=np.frombuffer(json.dumps(notes).encode(), np.uint8))
+
+
+def resume(path: Path, learner: Learner) -> Progress:
+    """Put the saved state into ``learner``, and return the progress that goes with it."""
+    expected = learner.state + learner.weights
+    try:
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+            notes = json.loads(arrays["notes"].tobytes())
+            tensors = [torch.from_numpy(arrays[f"arr_{i}"]) for i in range(len(expected))]
+        if [tensor.shape for tensor in tensors] != [tensor.shape for tensor in expected]:
+            raise ValueError("its arrays do not fit the network")
+        tensors = [tensor.to(learner.device) for tensor in tensors]
+        rounds = [RoundResult(**result) for result in notes.pop("rounds")]
+        progress = Progress(tensors[len(learner.state) :], rounds, **notes)
+    except (ValueError, TypeError, KeyError, EOFError, zipfile.BadZipFile) as error:
+        raise RecordError(
+            f"The checkpoint {path} is damaged. Delete it, and the run starts again from round 0."
+        ) from error
+    learner.load(tensors[: len(learner.state)])
+    return progress
+
+
+def discard(path: Path) -> None:
+    """Delete a checkpoint, and any half-written one that a kill left beside it."""
+    for file in [path, *path.parent.glob(f".{glob.escape(path.name)}.*.partial")]:
+        file.unlink(missing_ok=True)
