@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from IPython.display import display
 from matplotlib.figure import Figure
 
+from sslgen import markup
 from sslgen.claims import CheckFailedError, Comparison, Verdict
 from sslgen.entries import MIME_TYPE, Entry
 from sslgen.plots import export
@@ -80,12 +81,11 @@ def table(
 ) -> None:
     """Add a numbered table. Keys are headings, and floats get four significant digits."""
     headings = list(rows[0])
-    lines = [headings, ["---"] * len(headings), *([row[key] for key in headings] for row in rows)]
-    markdown = "\n".join("| " + " | ".join(map(_table_cell, line)) + " |" for line in lines)
+    markdown = markup.table(headings, ([row[key] for key in headings] for row in rows))
     described = {"caption": caption, "reproduces": reproduces, "origin": origin}
     _show(
         {"kind": "table", "name": name, "markdown": markdown, **described},
-        f"{markdown}\n\n{caption} {origin}",
+        f"{markdown}\n\n*{name}*: {caption} {origin}",
     )
 
 
@@ -136,11 +136,6 @@ def shipped_records() -> Path:
     return find_book().records
 
 
-def _table_cell(value: object) -> str:
-    text = f"{value:.4g}" if isinstance(value, float) else str(value)
-    return text.replace("|", r"\|")
-
-
 def _show_frames(entry: Entry, frames: Mapping[str, Figure], start: int) -> None:
     images = {position: export.png(drawing) for position, drawing in frames.items()}
     data = export.plotted_data(frames)
@@ -155,8 +150,11 @@ def _show_frames(entry: Entry, frames: Mapping[str, Figure], start: int) -> None
     bundle: dict[str, Any] = {MIME_TYPE: entry, "image/png": image, "text/plain": entry["alt"]}
     display(bundle, raw=True, metadata={"image/png": {"width": 700, "alt": entry["alt"]}})
     shown = f" Shown here: {position}." if position else ""
-    _show({"kind": "notebook-only"}, f"{entry['caption']}{shown} {entry['origin']}")
+    _show(
+        {"kind": "notebook-only"}, f"*{entry['name']}*: {entry['caption']}{shown} {entry['origin']}"
+    )
 
 
 def _show(entry: Entry, markdown: str) -> None:
+    markdown = markup.plain(markdown)
     display({MIME_TYPE: entry, "text/markdown": markdown, "text/plain": markdown}, raw=True)

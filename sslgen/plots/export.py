@@ -75,7 +75,7 @@ def _points(artist: Artist, axes: Axes) -> Any:
         values = np.asarray(artist.get_array())
         if values.ndim != 2:
             return []
-        xy = np.stack(np.indices(values.shape)[::-1], axis=-1)
+        xy = np.moveaxis(np.indices(values.shape)[::-1], 0, -1)
     elif isinstance(artist, PathCollection):
         xy = np.asarray(artist.get_offsets())
     else:

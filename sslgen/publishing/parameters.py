@@ -42,7 +42,7 @@ class Parameter:
         if isinstance(self.default, bool):
             return "true or false"
         if isinstance(self._example, str):
-            return ", ".join(self.choices) or "any text"
+            return ", ".join(self.choices) or "any one line of text"
         low, high = (f"{end:,.0f}" if end % 1 == 0 else f"{end:g}" for end in self.limits)
         return f"{'each ' if isinstance(self.default, list) else ''}{low} to {high}"
 
@@ -64,7 +64,7 @@ class Parameter:
         if isinstance(self._example, bool):
             value: Any = _TRUTH.get(str(given).lower())
         elif isinstance(self._example, str):
-            is_allowed = given in self.choices if self.choices else isinstance(given, str)
+            is_allowed = given in self.choices if self.choices else _is_one_line(given)
             value = given if is_allowed else None
         elif isinstance(self._example, int):
             return integer_in_range(self.name, _number(given), *map(int, self.limits))
@@ -153,3 +153,7 @@ def _number(given: Any) -> Any:
     except (TypeError, ValueError):
         return given
     return int(number) if math.isfinite(number) and number.is_integer() else number
+
+
+def _is_one_line(given: Any) -> bool:
+    return isinstance(given, str) and given.isprintable()
