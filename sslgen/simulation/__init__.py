@@ -5,12 +5,15 @@
 """
 
 from sslgen.simulation.api import sample_runs, simulate, simulate_grid, simulate_literal
+from sslgen.simulation.baselines import Risk, compare_learners
 from sslgen.simulation.results import Estimate, Result, Runs, estimate
 
 __all__ = [
     "Estimate",
     "Result",
+    "Risk",
     "Runs",
+    "compare_learners",
     "estimate",
     "sample_runs",
     "simulate",

@@ -10,7 +10,7 @@ from sslgen.setting import Setting
 from sslgen.simulation.results import Array, Runs
 from sslgen.simulation.scoring import score
 
-BLOCK = 2**17
+BLOCK = 2**16
 """Features held at a time by one thread."""
 
 
@@ -49,12 +49,15 @@ class LiteralSimulator:
         step = max(1, BLOCK // (runs * d))
         for start in range(0, count, step):
             size = min(step, count - start)
-            labels = 2.0 * rng.integers(2, size=(runs, size), dtype=bool) - 1
-            noise = rng.standard_normal((runs, d, size))
-            features = self.setting.sigma * noise if self.factor is None else self.factor @ noise
+            labels = 2 * rng.integers(2, size=(runs, size), dtype=bool).view(np.int8) - 1
+            features = rng.standard_normal((runs, d, size))
+            if self.factor is None:
+                features *= self.setting.sigma
+            else:
+                features = self.factor @ features
             features[:, 0] += labels
             if teacher is not None:
-                labels = np.copysign(1.0, np.einsum("rd,rdi->ri", teacher, features))
+                labels = 2 * (np.einsum("rd,rdi->ri", teacher, features) > 0).view(np.int8) - 1
             total += np.einsum("ri,rdi->rd", labels, features)
             power += np.einsum("rdi,rdi->r", features, features)
         return total / count, power / count

@@ -9,15 +9,14 @@ BLOCK = 2**17
 """Normals held at a time by one thread: enough to hide Python's overhead, and still in cache."""
 
 
-def standard_normal(rng: np.random.Generator, size: int) -> NDArray[np.float32]:
-    """Draw by the Box–Muller transform in single precision, which NumPy runs on vector units.
+def fill_with_normals(rng: np.random.Generator, out: NDArray[np.float32]) -> None:
+    """Fill an array of even size by the Box–Muller transform, which NumPy runs on vector units.
 
     The radius comes from 32 bits, and single precision keeps all of them where the uniform is
     small. So the tails are right out to 6.7 standard deviations, beyond which lies a mass of 1e-11.
     """
-    pairs = (size + 1) // 2
-    normals = np.empty(2 * pairs, dtype=np.float32)
-    radius, angle = normals[:pairs], normals[pairs:]
+    pairs = len(out) // 2
+    radius, angle = out[:pairs], out[pairs:]
     bits = rng.bit_generator.random_raw(pairs).view(np.uint32)
     radius[:] = bits[:pairs]
     angle[:] = bits[pairs:].view(np.int32)
@@ -31,7 +30,6 @@ def standard_normal(rng: np.random.Generator, size: int) -> NDArray[np.float32]:
     np.sin(angle, out=angle)
     angle *= radius
     radius *= cosine
-    return normals[:size]
 
 
 def margin_means(rng: np.random.Generator, signal: Array, m: int) -> tuple[Array, Array, Array]:
@@ -46,12 +44,15 @@ def margin_means(rng: np.random.Generator, signal: Array, m: int) -> tuple[Array
     noise, clipped, wrong = np.zeros((3, len(signal)))
     columns = min(m, BLOCK)
     rows = BLOCK // columns
+    # Fresh memory for each block would cost as much in page faults as the normals do.
+    buffer = np.empty(BLOCK, dtype=np.float32)
     for first_run in range(0, len(signal), rows):
         runs = slice(first_run, first_run + rows)
         level = floor[runs]
         for first_draw in range(0, m, columns):
-            width = min(columns, m - first_draw)
-            z = standard_normal(rng, len(level) * width).reshape(-1, width)
+            count = len(level) * min(columns, m - first_draw)
+            fill_with_normals(rng, buffer[: count + count % 2])
+            z = buffer[:count].reshape(len(level), -1)
             noise[runs] += np.einsum("ij->i", z)
             wrong[runs] += np.bitwise_count(np.packbits(z < level, axis=1)).sum(axis=1)
             clipped[runs] += np.einsum("ij->i", np.maximum(z, level, out=z))

@@ -1,7 +1,7 @@
 """What a simulation returns, and the running sums that build it in bounded memory."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,10 +13,27 @@ Array = NDArray[np.float64]
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """A Monte Carlo ``mean`` and its standard error ``stderr``, as arrays of one shape."""
+    """A Monte Carlo ``mean`` and its standard error ``stderr``, as arrays of one shape.
+
+    It is indexed like an array, and prints rounded to its uncertainty.
+
+    Examples
+    --------
+    >>> print(Estimate(np.array([0.2031, 0.06342]), np.array([0.0045, 0.00031]))[1])
+    0.0634 ± 0.0003
+    """
 
     mean: Array
     stderr: Array
+
+    def __getitem__(self, index: Any) -> "Estimate":
+        return Estimate(self.mean[index], self.stderr[index])
+
+    def __str__(self) -> str:
+        means, stderrs = np.ravel(self.mean), np.ravel(self.stderr)
+        places = np.clip(-np.floor(np.log10(stderrs + 1e-300)), 0, 8).astype(int)
+        pairs = zip(means, stderrs, places, strict=True)
+        return ", ".join(f"{mean:.{k}f} ± {stderr:.{k}f}" for mean, stderr, k in pairs)
 
 
 class Runs(NamedTuple):
