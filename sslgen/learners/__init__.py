@@ -11,16 +11,23 @@ from sslgen.learners.penalised_softmax import (
     EntropyRegularisedClassifier,
 )
 from sslgen.learners.pessimistic import PessimisticLinearDiscriminant, ProjectedLeastSquares
+from sslgen.learners.reweighting import MarginalReweighting
 from sslgen.learners.splitting import LabelledKFold
+from sslgen.learners.svm import S3VM, S4VM
+from sslgen.learners.version_space import VersionSpaceCentre
 
 __all__ = [
+    "S3VM",
+    "S4VM",
     "CoRegularisedLeastSquares",
     "ConsistencyRegularisedClassifier",
     "EMLinearDiscriminant",
     "EntropyRegularisedClassifier",
     "LabelledKFold",
     "LaplacianLeastSquares",
+    "MarginalReweighting",
     "MixtureThenLabel",
     "PessimisticLinearDiscriminant",
     "ProjectedLeastSquares",
+    "VersionSpaceCentre",
 ]

@@ -43,7 +43,9 @@ class Moments:
     rather than O(md²).
     """
 
-    def __init__(self, sample: Sample, min_variance: float) -> None:
+    def __init__(self, sample: Sample, min_variance: float | None) -> None:
+        if min_variance is None:
+            min_variance = max(0.01 * min(1, sample.X.shape[1] / len(sample.y)) ** 2, 1e-10)
         self.min_variance = real_in_range("min_variance", min_variance, 1e-10, 1)
         if sample.X.shape[1] > MAX_FEATURES:
             raise ValueError(

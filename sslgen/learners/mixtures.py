@@ -64,9 +64,10 @@ class EMLinearDiscriminant(_EMClassifier):
 
     Parameters
     ----------
-    min_variance : float
+    min_variance : float or None
         The least variance of a class in any direction, with each feature measured in standard
-        deviations of the labelled rows. It keeps the covariance matrix invertible.
+        deviations of the labelled rows. It keeps the covariance matrix invertible. None means
+        0.01 · min(1, d/n)², which fades as labels come to outnumber features.
     max_iter : int
         The most EM steps.
     tol : float
@@ -90,7 +91,7 @@ class EMLinearDiscriminant(_EMClassifier):
     """
 
     def __init__(
-        self, *, min_variance: float = 0.01, max_iter: int = 2000, tol: float = 1e-7
+        self, *, min_variance: float | None = None, max_iter: int = 2000, tol: float = 1e-7
     ) -> None:
         self.min_variance = min_variance
         self.max_iter = max_iter
@@ -141,7 +142,7 @@ class MixtureThenLabel(_EMClassifier):
         self,
         *,
         n_init: int = 3,
-        min_variance: float = 0.01,
+        min_variance: float | None = None,
         max_iter: int = 2000,
         tol: float = 1e-7,
         random_state: int | np.random.RandomState | None = None,

@@ -8,11 +8,14 @@ from sslgen.survey import (
     margin_losses,
     occupancy,
     projections,
+    reweighting,
+    safety,
     sample_complexity,
     thresholds,
     transductive,
     transductive_complexity,
     transductive_splits,
+    version_space,
 )
 
 __all__ = [
@@ -23,9 +26,12 @@ __all__ = [
     "margin_losses",
     "occupancy",
     "projections",
+    "reweighting",
+    "safety",
     "sample_complexity",
     "thresholds",
     "transductive",
     "transductive_complexity",
     "transductive_splits",
+    "version_space",
 ]

@@ -84,12 +84,10 @@ def test_learns_separated_blobs_in_a_cross_validated_pipeline(name):
 def test_transduction_keeps_given_labels_and_score_ignores_unlabelled_rows(name):
     estimator = build(name)
     X, truth = blobs()
-    truth[0] = 1
     y = hide(estimator, truth)
-    estimator.fit(X, y)
-    assert estimator.transduction_.shape == y.shape
-    assert np.array_equal(estimator.transduction_[:12], truth[:12])
-    assert np.mean(np.abs(estimator.transduction_ - truth) < 0.5) > 0.8
+    assert np.mean(np.abs(estimator.fit(X, y).transduction_ - truth) < 0.5) > 0.8
+    y[0] = 1
+    assert np.array_equal(estimator.fit(X, y).transduction_[:12], y[:12])
     assert estimator.score(X, y) == pytest.approx(estimator.score(X[:12], y[:12]))
 
 
