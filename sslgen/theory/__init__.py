@@ -25,6 +25,7 @@ from sslgen.theory.information import (
     disintegrate,
     sub_gaussian_bound,
 )
+from sslgen.theory.large_d import break_even_m, collapse_m, steady_alpha
 from sslgen.theory.maps import (
     gen_error_given_alpha,
     mean_across,
@@ -51,6 +52,8 @@ __all__ = [
     "alpha_density",
     "alpha_quadrature",
     "best_l2",
+    "break_even_m",
+    "collapse_m",
     "critical_sigma",
     "cross_entropy_terms",
     "crossover_n",
@@ -72,6 +75,7 @@ __all__ = [
     "population_loss",
     "pseudo_label_kl",
     "smoothed_likelihood",
+    "steady_alpha",
     "sub_gaussian_bound",
     "truncation",
     "untruncated_bound",

@@ -17,7 +17,9 @@ def _checked_covariance(covariance: ArrayLike, d: int) -> Array:
     matrix = np.asarray(covariance, dtype=float)
     if matrix.shape != (d, d):
         raise ValueError(f"covariance must have shape ({d}, {d}), not {matrix.shape}")
-    symmetric = np.isfinite(matrix).all() and np.allclose(matrix, matrix.T)
+    symmetric = np.isfinite(matrix).all() and np.allclose(
+        matrix, matrix.T, atol=1e-10 * matrix.max()
+    )
     if not symmetric or np.linalg.eigvalsh(matrix)[0] <= 0:
         raise ValueError("covariance must be finite, symmetric and positive definite")
     return matrix
@@ -43,7 +45,7 @@ def gen_error_with_covariance(setting: Setting, covariance: ArrayLike, rounds: i
     # In the eigenbasis of Σ a round costs d operations a point, not d².
     variances, basis = np.linalg.eigh(_checked_covariance(covariance, setting.d))
     variances, mu = variances[:, None], basis[0][:, None]
-    theta = mu + np.sqrt(variances / setting.n) * normal_points(setting.d)
+    theta = mu + np.sqrt(variances / setting.n) * normal_points(range(setting.d))
     weight = setting.labelled_weight
     anchor = weight * theta
 
@@ -56,4 +58,4 @@ def gen_error_with_covariance(setting: Setting, covariance: ArrayLike, rounds: i
         theta = anchor + (1 - weight) * mean
         spread = (1 - weight) ** 2 * (1 + variances.sum() - dot(mean, mean)) / setting.m
         curve.append(np.mean(dot(theta, theta - mu) + spread))
-    return setting.shrinkage * np.array(curve) / setting.sigma**2
+    return np.multiply(curve, setting.shrinkage / setting.sigma**2)

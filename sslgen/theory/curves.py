@@ -1,6 +1,7 @@
 """Expected gen-error, risk and alignment at rounds t = 0, 1, …, by a choice of method."""
 
 from collections.abc import Callable
+from itertools import islice
 from typing import Literal
 
 import numpy as np
@@ -9,7 +10,8 @@ from scipy.special import ndtr
 from sslgen.setting import Setting
 from sslgen.theory import finite_m, mean_field
 from sslgen.theory.maps import Array, checked_rounds
-from sslgen.theory.moments import Moments
+from sslgen.theory.moments import Moments, average
+from sslgen.theory.start import alpha_quadrature
 
 Method = Literal["finite-m", "mean-field"]
 
@@ -21,17 +23,33 @@ def _require_method(method: str, allowed: tuple[str, ...] = ("finite-m", "mean-f
 
 def _moments(setting: Setting, rounds: int, method: str) -> Moments:
     _require_method(method)
-    moments = finite_m.moments if method == "finite-m" else mean_field.moments
-    return moments(setting, checked_rounds(rounds))
+    rounds = checked_rounds(rounds)
+    # Rounds 0 and 1 have no noisy teacher, so quadrature gives them exactly, at any m.
+    by_quadrature = rounds if method == "mean-field" else min(rounds, 1)
+    starts, lessons = mean_field.paths(setting)
+    moments = np.array(average(setting, starts, islice(lessons, by_quadrature)))
+    if rounds > by_quadrature:
+        starts, lessons = finite_m.paths(setting)
+        noisy = np.array(average(setting, starts, islice(lessons, 1, rounds)))
+        moments = np.hstack([moments, noisy[:, 1:]])
+    return Moments(*moments)
 
 
 def _expect(
     function: Callable[[Array], Array], setting: Setting, rounds: int, method: str
 ) -> Array:
+    """E function(α_t) for t = 0, …, rounds."""
     _require_method(method)
-    correlations = finite_m.correlations if method == "finite-m" else mean_field.correlations
-    laws = correlations(setting, checked_rounds(rounds))
-    return np.array([weights @ function(alpha) for alpha, weights in laws])
+    nodes, weights = alpha_quadrature(setting)
+    curve = [weights @ function(nodes)]
+    if rounds := checked_rounds(rounds):
+        starts, lessons = (finite_m if method == "finite-m" else mean_field).paths(setting)
+        for lesson in islice(lessons, 1, rounds + 1):
+            alpha = lesson.teacher[0]
+            curve.append(
+                starts.weight @ function(alpha) + starts.mirrored_weight @ function(-alpha)
+            )
+    return np.array(curve)
 
 
 def gen_error(
@@ -63,7 +81,7 @@ def gen_error(
     _require_method(method, ("finite-m", "mean-field", "printed"))
     if method == "printed":
         return mean_field.printed_gen_error(setting, checked_rounds(rounds))
-    return _moments(setting, rounds, method).gen_error(setting)
+    return setting.shrinkage * _moments(setting, rounds, method).gen_error
 
 
 def excess_risk(setting: Setting, rounds: int = 20, method: Method = "finite-m") -> Array:
@@ -74,10 +92,11 @@ def excess_risk(setting: Setting, rounds: int = 20, method: Method = "finite-m")
     >>> excess_risk(Setting(sigma=3.0), rounds=1).round(3)
     array([0.1  , 0.233])
     """
-    squared_norm, overlap = _moments(setting, rounds, method)
+    gen, overlap = _moments(setting, rounds, method)
     shrinkage = setting.shrinkage
-    distance = shrinkage**2 * squared_norm - 2 * shrinkage * overlap + 1
-    return distance / (2 * setting.sigma**2)
+    return shrinkage**2 * gen / 2 + (1 - shrinkage * (2 - shrinkage) * overlap) / (
+        2 * setting.sigma**2
+    )
 
 
 def population_loss(setting: Setting, rounds: int = 20, method: Method = "finite-m") -> Array:
@@ -99,8 +118,8 @@ def best_l2(setting: Setting, rounds: int = 20, method: Method = "finite-m") -> 
     >>> best_l2(Setting(sigma=3.0), rounds=1).round(3)
     array([0.2 , 0.35])
     """
-    squared_norm, overlap = _moments(setting, rounds, method)
-    return np.maximum(0, (squared_norm - overlap) / (setting.sigma**2 * overlap))
+    gen, overlap = _moments(setting, rounds, method)
+    return np.maximum(0, gen / overlap)
 
 
 def error_rate(setting: Setting, rounds: int = 20, method: Method = "finite-m") -> Array:

@@ -15,7 +15,7 @@ from sslgen.theory.maps import Array, checked_alpha
 
 _TAIL = 1e-13  # Probability left out at each end.
 _REACH = 7.5  # Standard deviations that leave out about as much.
-_RADIAL_NODES, _RADIAL_WEIGHTS = np.polynomial.legendre.leggauss(40)
+_RADIAL_NODES, _RADIAL_WEIGHTS = np.polynomial.legendre.leggauss(52)
 
 
 @dataclass(frozen=True)
@@ -27,11 +27,21 @@ class Starts:
     """
 
     theta: Array
-    """Shape (2, nodes): the components along and across μ."""
+    """One column for each node, which begins with its components along and across μ."""
     weight: Array
     """The probability of the node itself."""
     mirrored_weight: Array
     """The probability of its mirror image."""
+
+    @property
+    def even_weight(self) -> Array:
+        """Weights for a quantity that mirroring leaves alone, such as ‖θ‖²."""
+        return self.weight + self.mirrored_weight
+
+    @property
+    def odd_weight(self) -> Array:
+        """Weights for a quantity that mirroring negates, such as θᵀμ."""
+        return self.weight - self.mirrored_weight
 
 
 def signal_to_noise(setting: Setting) -> float:
@@ -47,11 +57,11 @@ def _radial_rule(centre: Array, d: int) -> tuple[Array, Array]:
     curvature = 1 + (d - 1) / np.maximum(mode, 1) ** 2
     low = np.maximum(mode - _REACH / np.sqrt(curvature), 0)
     high = mode + _REACH / np.sqrt(1 + (d - 1) / (mode + _REACH) ** 2)
-    half = (high - low) / 2
-    radius = low + half * (1 + _RADIAL_NODES)
-    return radius, np.log(half * _RADIAL_WEIGHTS) + xlogy(d - 1, radius) - (
-        radius - centre
-    ) ** 2 / 2
+    # Squaring crowds the nodes towards r = 0, where a reused θ₀ stops outweighing a small m.
+    root = (1 + _RADIAL_NODES) / 2
+    radius = low + (high - low) * root**2
+    log_density = xlogy(d - 1, radius) - (radius - centre) ** 2 / 2
+    return radius, np.log((high - low) * root * _RADIAL_WEIGHTS) + log_density
 
 
 def _directions(kappa: float, d: int) -> tuple[Array, Array, Array]:
