@@ -3,7 +3,11 @@
 In ``y``, ``-1`` marks an unlabelled row for a classifier and NaN marks one for a regressor.
 """
 
+from sslgen.learners.cluster_vote import ClusterThenVote
+from sslgen.learners.compatibility import CompatibleRiskMinimiser
 from sslgen.learners.coregularisation import CoRegularisedLeastSquares
+from sslgen.learners.decision_sets import DecisionSetClassifier, DecisionSetRegressor
+from sslgen.learners.density_sensitive import DensitySensitiveRegressor
 from sslgen.learners.laplacian import LaplacianLeastSquares
 from sslgen.learners.mixtures import EMLinearDiscriminant, MixtureThenLabel
 from sslgen.learners.penalised_softmax import (
@@ -19,8 +23,13 @@ from sslgen.learners.version_space import VersionSpaceCentre
 __all__ = [
     "S3VM",
     "S4VM",
+    "ClusterThenVote",
     "CoRegularisedLeastSquares",
+    "CompatibleRiskMinimiser",
     "ConsistencyRegularisedClassifier",
+    "DecisionSetClassifier",
+    "DecisionSetRegressor",
+    "DensitySensitiveRegressor",
     "EMLinearDiscriminant",
     "EntropyRegularisedClassifier",
     "LabelledKFold",

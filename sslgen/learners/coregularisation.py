@@ -10,6 +10,7 @@ from sklearn.utils import check_random_state, gen_batches
 
 from sslgen.learners.base import Codes, Floats, Sample
 from sslgen.learners.basis import BATCH_ROWS, Basis
+from sslgen.learners.geometry import RandomState
 from sslgen.learners.penalised_squares import IndicatorClassifier, normal_equations, solve
 from sslgen.validation import real_in_range
 
@@ -58,7 +59,7 @@ class CoRegularisedLeastSquares(IndicatorClassifier):
         n_centres: int = 300,
         standardise: bool = True,
         balance_classes: bool = True,
-        random_state: int | np.random.RandomState | None = None,
+        random_state: RandomState = None,
     ) -> None:
         self.views = views
         self.weight = weight

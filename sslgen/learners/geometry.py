@@ -7,8 +7,14 @@ import numpy as np
 from scipy import sparse
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils import check_random_state
 
-from sslgen.learners.base import Codes, Floats
+from sslgen.learners.base import Codes, Floats, Sample
+from sslgen.validation import integer_in_range
+
+RandomState = int | np.random.RandomState | None
+
+MOST_REFERENCE_ROWS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,14 @@ class Units:
 def at_most(rows: Floats, count: int, random: np.random.RandomState) -> Floats:
     """All the rows, or a random ``count`` of them if there are more."""
     return rows if len(rows) <= count else rows[random.choice(len(rows), count, replace=False)]
+
+
+def reference_rows(
+    sample: Sample, units: Units, max_unlabelled: int, random_state: RandomState
+) -> Floats:
+    """The scaled unlabelled rows from which a learner estimates the shape of the data."""
+    count = integer_in_range("max_unlabelled", max_unlabelled, 2, MOST_REFERENCE_ROWS)
+    return units(at_most(sample.unlabelled, count, check_random_state(random_state)))
 
 
 def search(rows: Floats) -> NearestNeighbors:

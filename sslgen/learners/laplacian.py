@@ -6,7 +6,7 @@ from sklearn.utils import check_random_state
 
 from sslgen.learners.base import Floats, Sample
 from sslgen.learners.basis import Basis
-from sslgen.learners.geometry import directed_graph, neighbours, search
+from sslgen.learners.geometry import RandomState, directed_graph, neighbours, search
 from sslgen.learners.penalised_squares import IndicatorClassifier, normal_equations, solve
 from sslgen.validation import integer_in_range, real_in_range
 
@@ -75,7 +75,7 @@ class LaplacianLeastSquares(IndicatorClassifier):
         n_centres: int = 300,
         standardise: bool = True,
         balance_classes: bool = True,
-        random_state: int | np.random.RandomState | None = None,
+        random_state: RandomState = None,
     ) -> None:
         self.weight = weight
         self.ridge = ridge

@@ -11,6 +11,7 @@ from sklearn.utils import check_array, check_random_state
 
 from sslgen.learners.base import Floats, ProbabilisticClassifier, Sample
 from sslgen.learners.basis import Basis
+from sslgen.learners.geometry import RandomState
 from sslgen.validation import integer_in_range, real_in_range
 
 # Weights in; the value and the gradient out.
@@ -29,7 +30,7 @@ class _PenalisedSoftmax(ProbabilisticClassifier):
     standardise: bool
     max_iter: int
     tol: float
-    random_state: int | np.random.RandomState | None
+    random_state: RandomState
 
     @abstractmethod
     def _penalty(self, unlabelled: Floats, random: np.random.RandomState) -> Objective:
@@ -94,12 +95,12 @@ class _PenalisedSoftmax(ProbabilisticClassifier):
 class EntropyRegularisedClassifier(_PenalisedSoftmax):
     """Softmax regression that prefers confident predictions on the unlabelled rows (§7.6).
 
-    It minimises ``mean log loss + ridge · ‖f‖² / n + weight · mean_u entropy(p(u))``, which pushes the
-    boundary into regions with few rows. The objective is not convex, and the search starts at the
-    supervised fit. With ``weight=0``, or with no unlabelled rows, it is logistic regression.
+    It minimises ``mean log loss + ridge · ‖f‖² / n + weight · mean_u entropy(p(u))``, which pushes
+    the boundary into regions with few rows. The objective is not convex, and the search starts at
+    the supervised fit. With ``weight=0``, or with no unlabelled rows, it is logistic regression.
 
-    Limits: any number of classes. Time and memory are linear in the rows. Unlabelled rows × features
-    (or centres) may not exceed 150 million. The linear kernel takes 5,000 features.
+    Limits: any number of classes. Time and memory are linear in the rows. Unlabelled rows ×
+    features (or centres) may not exceed 150 million. The linear kernel takes 5,000 features.
 
     Parameters
     ----------
@@ -139,7 +140,7 @@ class EntropyRegularisedClassifier(_PenalisedSoftmax):
         standardise: bool = True,
         max_iter: int = 500,
         tol: float = 1e-4,
-        random_state: int | np.random.RandomState | None = None,
+        random_state: RandomState = None,
     ) -> None:
         self.weight = weight
         self.ridge = ridge
@@ -158,10 +159,10 @@ class EntropyRegularisedClassifier(_PenalisedSoftmax):
 class ConsistencyRegularisedClassifier(_PenalisedSoftmax):
     """Softmax regression that predicts alike for a row and a perturbed copy of it (§7.6).
 
-    It minimises ``mean log loss + ridge · ‖f‖² / n + weight · mean_u ‖p(u) − p(û)‖²``, where ``û`` is
-    one perturbed copy of the unlabelled row ``u``, drawn once. The objective is not convex, and the
-    search starts at the supervised fit. With ``weight=0``, or with no unlabelled rows, it is kernel
-    logistic regression.
+    It minimises ``mean log loss + ridge · ‖f‖² / n + weight · mean_u ‖p(u) − p(û)‖²``, where ``û``
+    is one perturbed copy of the unlabelled row ``u``, drawn once. The objective is not convex, and
+    the search starts at the supervised fit. With ``weight=0``, or with no unlabelled rows, it is
+    kernel logistic regression.
 
     Limits: any number of classes. Time and memory are linear in the rows. Unlabelled rows × basis
     functions may not exceed 75 million, which is about 250,000 rows at the defaults.
@@ -207,7 +208,7 @@ class ConsistencyRegularisedClassifier(_PenalisedSoftmax):
         standardise: bool = True,
         max_iter: int = 500,
         tol: float = 1e-4,
-        random_state: int | np.random.RandomState | None = None,
+        random_state: RandomState = None,
     ) -> None:
         self.weight = weight
         self.noise = noise

@@ -3,9 +3,13 @@
 from sslgen.survey import (
     circles,
     clusters,
+    compatibility,
     curve_regression,
+    decision_sets,
     information,
     margin_losses,
+    metric_regression,
+    mixtures,
     occupancy,
     projections,
     reweighting,
@@ -16,14 +20,19 @@ from sslgen.survey import (
     transductive_complexity,
     transductive_splits,
     version_space,
+    views,
 )
 
 __all__ = [
     "circles",
     "clusters",
+    "compatibility",
     "curve_regression",
+    "decision_sets",
     "information",
     "margin_losses",
+    "metric_regression",
+    "mixtures",
     "occupancy",
     "projections",
     "reweighting",
@@ -34,4 +43,5 @@ __all__ = [
     "transductive_complexity",
     "transductive_splits",
     "version_space",
+    "views",
 ]
