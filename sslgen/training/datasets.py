@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from sslgen.training import benchmark_files, user_files
 from sslgen.training.images import ClassImages, Images, choose_classes, fingerprints
 
+NAMED_DATASETS = ("cifar10", "mnist", "digits")
 TEST_SHARE = 0.2
 
 
