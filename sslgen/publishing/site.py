@@ -41,6 +41,10 @@ class Site:
     def render(self, builder: str) -> Path:
         """Build with Sphinx's ``html`` or ``latex`` builder, and return the folder that it wrote."""
         from jupyter_book.sphinx import build_sphinx
+        from sphinx.util import console
+
+        if not console.color_terminal():
+            console.nocolor()
 
         folder = self._work / f"sphinx-{builder}"
         source, built, stamp = folder / "source", folder / builder, folder / "stamp"
