@@ -73,7 +73,8 @@ class MarginSearch:
     @cached_property
     def _root_costs(self) -> Floats:
         n, m = len(self.signs), len(self.unlabelled)
-        return np.sqrt(self.cost * np.repeat([1, self.unlabelled_weight * n / max(m, 1)], [n, m]))
+        costs = self.cost * np.array([1, self.unlabelled_weight * n / max(m, 1)])
+        return np.repeat(np.sqrt(costs), [n, m])
 
     @cached_property
     def _weighted_rows(self) -> Floats:
@@ -104,5 +105,5 @@ class MarginSearch:
         targets = (labels * self._root_costs).compress(inside)
         ridge = np.eye(min(rows.shape)) / 2
         if len(rows) < rows.shape[1]:
-            return rows.T @ np.linalg.solve(rows @ rows.T + ridge, targets)
+            return rows.T @ np.linalg.solve(rows @ rows.T + ridge, targets)  # type: ignore[no-any-return]
         return np.linalg.solve(rows.T @ rows + ridge, targets @ rows)

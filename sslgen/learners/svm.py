@@ -178,7 +178,7 @@ class S4VM(_MarginClassifier):
         *,
         n_starts: int = 100,
         n_candidates: int = 10,
-        slack: float = 0.25,
+        slack: float = 1.0,
         risk_aversion: float = 3.0,
         C: float = 1.0,
         unlabelled_weight: float = 1.0,

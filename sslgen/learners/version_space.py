@@ -79,7 +79,7 @@ class VersionSpaceCentre(SemiSupervisedClassifier):
         errors = np.array(
             [np.count_nonzero(_apply(rule, sample.labelled) != sample.y) for rule in hypotheses]
         )
-        fitting = [hypotheses[index] for index in np.flatnonzero(errors == errors.min())]
+        fitting = [hypotheses[int(index)] for index in np.flatnonzero(errors == errors.min())]
         self.training_error_ = float(errors.min() / len(sample.y))
         m = len(sample.unlabelled)
         if not m:

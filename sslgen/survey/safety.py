@@ -18,7 +18,8 @@ def all_labellings(m: int) -> Labellings:
     [[0, 0], [1, 0], [0, 1], [1, 1]]
     """
     m = integer_in_range("m", m, 0, 20)
-    return np.arange(2**m, dtype=np.int32)[:, None] & (1 << np.arange(m, dtype=np.int32)) > 0
+    bits = np.arange(2**m, dtype=np.int32)[:, None] & (1 << np.arange(m, dtype=np.int32))
+    return np.asarray(bits, dtype=bool)
 
 
 def accuracy_gains(outputs: ArrayLike, truths: ArrayLike, baseline: ArrayLike) -> NDArray[np.int64]:
@@ -44,7 +45,7 @@ def accuracy_gains(outputs: ArrayLike, truths: ArrayLike, baseline: ArrayLike) -
            [-1,  1]])
     """
     changed, wrong = _departures(outputs, baseline), _departures(truths, baseline)
-    return (changed @ (2.0 * wrong.T - 1)).astype(np.int64)  # type: ignore[no-any-return]
+    return (changed @ (2.0 * wrong.T - 1)).astype(np.int64)
 
 
 def safest_labelling(
