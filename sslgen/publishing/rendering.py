@@ -67,7 +67,7 @@ def _myst(entry: Entry) -> str:
         case "claim":
             title = f"Verdict: {entry['verdict']} · {', '.join(cite(entry['source']))}"
             options = f":class: verdict {entry['verdict']}\n:name: {anchor(entry)}"
-            body = f"{entry['statement']}\n\n{entry['evidence']}"
+            body = f"{entry['statement']}\n\n*Evidence.* {entry['evidence']}"
             return f"{_FENCE}{{admonition}} {title}\n{options}\n\n{body}\n{_FENCE}"
         case "table":
             caption = one_line(f"{entry['caption']} {entry['origin']}")
