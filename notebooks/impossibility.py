@@ -37,7 +37,13 @@ import numpy as np
 from scipy.special import log_expit
 
 from sslgen import page, plots
-from sslgen.claims import agree, at_most, frequency_agrees, illustrated_if, judge
+from sslgen.claims import (
+    agree,
+    at_most,
+    frequency_agrees,
+    illustrated_if,
+    judge,
+)
 from sslgen.comparison import compare, draw_splits, problems
 from sslgen.learners import EMLinearDiscriminant
 from sslgen.plots import Colour
@@ -51,7 +57,9 @@ rng = np.random.default_rng(seed)
 
 
 def mean_and_stderr(rows):
-    return np.mean(rows, axis=-1), np.std(rows, axis=-1, ddof=1) / np.sqrt(np.shape(rows)[-1])
+    return np.mean(rows, axis=-1), np.std(rows, axis=-1, ddof=1) / np.sqrt(
+        np.shape(rows)[-1]
+    )
 
 
 # %% [markdown]
@@ -61,11 +69,25 @@ def mean_and_stderr(rows):
 # Unlabelled data teaches us about $\mu$. For that to reach $\theta$, something must join the two.
 
 # %% tags=["hide-input"]
-nodes = {r"\mu": (1, 1), r"\theta": (2, 1), "U": (0, 0), "X": (1, 0), "Y": (2, 0)}
+nodes = {
+    r"\mu": (1, 1),
+    r"\theta": (2, 1),
+    "U": (0, 0),
+    "X": (1, 0),
+    "Y": (2, 0),
+}
 arrows = [(r"\mu", "U"), (r"\mu", "X"), ("X", "Y"), (r"\theta", "Y")]
 figure, (left, right) = plots.panels(2, height=2.1)
-draw_graph(left, nodes, arrows, observed="UXY", title="Independent priors")
-draw_graph(right, nodes, [*arrows, (r"\mu", r"\theta")], observed="UXY", title="A coupled prior")
+draw_graph(
+    left, nodes, arrows, observed=["U", "X", "Y"], title="Independent priors"
+)
+draw_graph(
+    right,
+    nodes,
+    [*arrows, (r"\mu", r"\theta")],
+    observed=["U", "X", "Y"],
+    title="A coupled prior",
+)
 page.figure(
     "limits-generation",
     figure,
@@ -100,7 +122,9 @@ independent = np.outer([1, 2, 3, 2, 1], [5, 4, 3, 2, 1])
 couplings = [0, 1, 10, 100]
 shifts = [
     information.posterior_shifts(
-        independent * np.exp(-coupling * (grid[:, None] - grid) ** 2), labelled=3, unlabelled=5
+        independent * np.exp(-coupling * (grid[:, None] - grid) ** 2),
+        labelled=3,
+        unlabelled=5,
     ).max()
     for coupling in couplings
 ]
@@ -109,7 +133,10 @@ shifts = [
 page.table(
     "limits-shifts",
     [
-        {"Coupling $c$": coupling, "Largest change in the posterior": f"{shift:.2g}"}
+        {
+            "Coupling $c$": coupling,
+            "Largest change in the posterior": f"{shift:.2g}",
+        }
         for coupling, shift in zip(couplings, shifts, strict=True)
     ],
     caption=r"Unlabelled data moves the posterior of $\theta$ only when the prior is multiplied by "
@@ -169,7 +196,9 @@ def logistic(x, y, alpha):
 worth = {}
 for model in (mixture, logistic):
     found = [information.fisher_information(model, alpha) for alpha in means]
-    worth[model.__name__] = np.array([each.unlabelled / each.labelled for each in found])
+    worth[model.__name__] = np.array(
+        [each.unlabelled / each.labelled for each in found]
+    )
 at_one = information.fisher_information(mixture, 1.0)
 
 # %% [markdown]
@@ -177,21 +206,41 @@ at_one = information.fisher_information(mixture, 1.0)
 # $\alpha = 1$. A labelled point adds $yx - \alpha$, and an unlabelled one $x \tanh(\alpha x) - \alpha$.
 
 # %%
-folded = rng.normal(1, 1, (5 * repeats, 50))  # Both scores depend on the product y·x alone.
-scores = (folded[:, :10] - 1).sum(1) + (folded[:, 10:] * np.tanh(folded[:, 10:]) - 1).sum(1)
+folded = rng.normal(
+    1, 1, (5 * repeats, 50)
+)  # Both scores depend on the product y·x alone.
+scores = (folded[:, :10] - 1).sum(1) + (
+    folded[:, 10:] * np.tanh(folded[:, 10:]) - 1
+).sum(1)
 variance, variance_stderr = mean_and_stderr(scores**2)
 
 # %% tags=["hide-input"]
-adds_up = agree(variance, 10 * at_one.labelled + 40 * at_one.unlabelled, stderr=variance_stderr)
+adds_up = agree(
+    variance,
+    10 * at_one.labelled + 40 * at_one.unlabelled,
+    stderr=variance_stderr,
+)
 page.check(
     "The simulated variance of the score agrees with the information from quadrature.",
     adds_up,
     wrong=agree(variance, 10 * at_one.labelled, stderr=variance_stderr),
 )
 figure, axes = plots.panels(height=2.7)
-axes.plot(means, worth["mixture"], color=Colour.SEMI_SUPERVISED, label="Gaussian mixture")
-axes.plot(means, worth["logistic"], color=Colour.SUPERVISED, label="logistic regression")
-axes.set(xlabel=r"$\alpha$", ylabel=r"$I_{\mathrm{unlab}}\,/\,I_{\mathrm{lab}}$")
+axes.plot(
+    means,
+    worth["mixture"],
+    color=Colour.SEMI_SUPERVISED,
+    label="Gaussian mixture",
+)
+axes.plot(
+    means,
+    worth["logistic"],
+    color=Colour.SUPERVISED,
+    label="logistic regression",
+)
+axes.set(
+    xlabel=r"$\alpha$", ylabel=r"$I_{\mathrm{unlab}}\,/\,I_{\mathrm{lab}}$"
+)
 axes.legend()
 page.figure(
     "limits-information",
@@ -206,7 +255,9 @@ page.claim(
     "mey/section-2.1.2",
     "Fisher information adds over labelled and unlabelled points, and the unlabelled part is zero in "
     "the semi-parametric model (the survey's text says parametric).",
-    judge(at_one.unlabelled < 1e-12, adds_up and worth["logistic"].max() < 1e-12),
+    judge(
+        at_one.unlabelled < 1e-12, adds_up and worth["logistic"].max() < 1e-12
+    ),
     evidence=f"The parametric mixture has $I_{{\\mathrm{{unlab}}}}={at_one.unlabelled:.3f}$ at "
     f"$\\alpha=1$; the logistic model has none at any of {len(means)} values.",
 )
@@ -224,8 +275,20 @@ page.claim(
 nodes = {"N_X": (0, 1), "N_Y": (1.3, 1), "X": (0, 0), "Y": (1.3, 0)}
 noises = [("N_X", "X"), ("N_Y", "Y")]
 figure, (left, right) = plots.panels(2, height=2.1)
-draw_graph(left, nodes, [*noises, ("X", "Y")], observed="XY", title="Causal prediction")
-draw_graph(right, nodes, [*noises, ("Y", "X")], observed="XY", title="Anticausal prediction")
+draw_graph(
+    left,
+    nodes,
+    [*noises, ("X", "Y")],
+    observed=["X", "Y"],
+    title="Causal prediction",
+)
+draw_graph(
+    right,
+    nodes,
+    [*noises, ("Y", "X")],
+    observed=["X", "Y"],
+    title="Anticausal prediction",
+)
 page.figure(
     "limits-causes",
     figure,
@@ -244,11 +307,16 @@ page.figure(
 # linear discriminant analysis to ten labels, and then let EM add 200 unlabelled points.
 
 # %%
-worlds = {"$Y$ causes $X$": problems.gaussians, "$X$ causes $Y$": problems.independent_mechanism}
+worlds = {
+    "$Y$ causes $X$": problems.gaussians,
+    "$X$ causes $Y$": problems.independent_mechanism,
+}
 outcomes = {
     name: compare(
         EMLinearDiscriminant(),
-        draw_splits(world, per_class=5, unlabelled=200, test=500, splits=splits, rng=rng),
+        draw_splits(
+            world, per_class=5, unlabelled=200, test=500, splits=splits, rng=rng
+        ),
     )
     for name, world in worlds.items()
 }
@@ -276,7 +344,10 @@ page.claim(
     "mey/section-2.1.3",
     "If the features cause the label, their law says nothing about the mechanism; in the other "
     "direction it can.",
-    illustrated_if(anticausal.gain > 2 * anticausal.stderr and causal.gain < 2 * causal.stderr),
+    illustrated_if(
+        anticausal.gain > 2 * anticausal.stderr
+        and causal.gain < 2 * causal.stderr
+    ),
     evidence=f"With one $P(X)$, EM gains {anticausal.gain:+.3f} in the anticausal world and "
     f"{causal.gain:+.3f} in the causal one. This is a postulate about nature, so an experiment can "
     "only show what follows from it.",
@@ -314,31 +385,59 @@ offsets = np.stack(np.meshgrid(steps, steps), axis=-1)
 games, guarantees = {}, {}
 for loss in ("logistic", "squared"):
     games[loss] = MarginProblem(shown, [1, 1, -1, -1], hidden, loss=loss)
-    guarantees[loss] = games[loss].guaranteed_gain(games[loss].supervised + offsets)
+    guarantees[loss] = games[loss].guaranteed_gain(
+        games[loss].supervised + offsets
+    )
 
 # %% tags=["hide-input"]
 tried = games["logistic"].supervised + offsets[::6, ::6].reshape(-1, 2)
-enumerated = np.array([games["logistic"].gain_by_labelling(rule) for rule in tried])
+enumerated = np.array(
+    [games["logistic"].gain_by_labelling(rule) for rule in tried]
+)
 page.check(
     "Choosing each label separately finds the worst of all 256 labellings.",
-    agree(games["logistic"].guaranteed_gain(tried), enumerated.min(axis=1), atol=1e-10),
-    wrong=agree(games["logistic"].guaranteed_gain(tried), enumerated.mean(axis=1), atol=1e-10),
+    agree(
+        games["logistic"].guaranteed_gain(tried),
+        enumerated.min(axis=1),
+        atol=1e-10,
+    ),
+    wrong=agree(
+        games["logistic"].guaranteed_gain(tried),
+        enumerated.mean(axis=1),
+        atol=1e-10,
+    ),
 )
 figure, pair = plots.panels(2, height=3.0)
 for axes, (loss, game) in zip(pair, games.items(), strict=True):
     first, second = game.supervised[:, None] + steps
     mesh = axes.pcolormesh(
-        first, second, guarantees[loss], cmap=plots.diverging_map(), vmin=-15, vmax=15
+        first,
+        second,
+        guarantees[loss],
+        cmap=plots.diverging_map(),
+        vmin=-15,
+        vmax=15,
     )
     axes.plot(*game.supervised, "k+", markersize=9, label="supervised rule")
-    axes.set(title=f"{loss.capitalize()} loss", xlabel="$w_1$", ylabel="$w_2$", aspect="equal")
-figure.colorbar(mesh, ax=pair, label="gain under the worst labelling", extend="min", shrink=0.8)
+    axes.set(
+        title=f"{loss.capitalize()} loss",
+        xlabel="$w_1$",
+        ylabel="$w_2$",
+        aspect="equal",
+    )
+figure.colorbar(
+    mesh,
+    ax=pair,
+    label="gain under the worst labelling",
+    extend="min",
+    shrink=0.8,
+)
 page.figure(
     "limits-guarantees",
     figure,
     caption="Under the logistic loss, every step away from the supervised rule (+) can be punished. "
     "Under the squared loss, the blue rules gain whatever the eight hidden labels are.",
-    alt="Two maps of the weight plane. The logistic map is red everywhere but at the supervised "
+    alt="Two maps of the weight plane. The logistic map is orange everywhere but at the supervised "
     "rule. The squared map has a blue island beside it.",
 )
 
@@ -382,7 +481,10 @@ curves = {
     "Two laps, 0.04 apart": [0.02, 1.0],
 }
 regression = {
-    name: [curve_regression.neighbour_errors(radii, size, repeats=12, rng=rng) for size in sizes]
+    name: [
+        curve_regression.neighbour_errors(radii, size, repeats=12, rng=rng)
+        for size in sizes
+    ]
     for name, radii in curves.items()
 }
 
@@ -390,12 +492,26 @@ regression = {
 figure, row = plots.panels(3, height=2.8, sharey=True)
 slopes, excess = {}, {}
 for axes, (name, errors) in zip(row, regression.items(), strict=True):
-    straight, straight_stderr = mean_and_stderr([each.supervised for each in errors])
-    along, along_stderr = mean_and_stderr([each.semi_supervised for each in errors])
+    straight, straight_stderr = mean_and_stderr(
+        [each.supervised for each in errors]
+    )
+    along, along_stderr = mean_and_stderr(
+        [each.semi_supervised for each in errors]
+    )
     slopes[name] = np.polyfit(np.log(sizes), np.log([straight, along]).T, 1)[0]
     excess[name] = straight / along
-    axes.loglog(sizes, along[-1] * (sizes / sizes[-1]) ** -0.8, color=Colour.REFERENCE, lw=1)
-    style = {"color": Colour.SUPERVISED, "label": "straight line", "fmt": "s", "markersize": 7}
+    axes.loglog(
+        sizes,
+        along[-1] * (sizes / sizes[-1]) ** -0.8,
+        color=Colour.REFERENCE,
+        lw=1,
+    )
+    style = {
+        "color": Colour.SUPERVISED,
+        "label": "straight line",
+        "fmt": "s",
+        "markersize": 7,
+    }
     plots.draw_estimate(axes, sizes, straight, straight_stderr, **style)
     style = {"color": Colour.SEMI_SUPERVISED, "label": "along the curve"}
     plots.draw_estimate(axes, sizes, along, along_stderr, **style)
@@ -457,11 +573,18 @@ page.claim(
 
 # %%
 errors = thresholds.noiseless_errors(30, repeats=repeats, rng=rng)
-failures = [(errors.supervised > 0.05).sum(), (errors.semi_supervised > 0.05).sum()]
+failures = [
+    (errors.supervised > 0.05).sum(),
+    (errors.semi_supervised > 0.05).sum(),
+]
 
 epsilons = np.geomspace(0.1, 0.001, 7)
-enough = np.array([labels_needed(lambda n, e=e: (1 - e) ** n, 0.01) for e in epsilons])
-necessary = np.array([labels_needed(lambda n, e=e: (1 - 2 * e) ** n / 2, 0.01) for e in epsilons])
+enough = np.array(
+    [labels_needed(lambda n, e=e: (1 - e) ** n, 0.01) for e in epsilons]
+)
+necessary = np.array(
+    [labels_needed(lambda n, e=e: (1 - 2 * e) ** n / 2, 0.01) for e in epsilons]
+)
 
 # %% [markdown]
 # With noise, let each label be right with probability $\tfrac12 + \gamma$. The supervised learner
@@ -471,9 +594,14 @@ necessary = np.array([labels_needed(lambda n, e=e: (1 - 2 * e) ** n / 2, 0.01) f
 
 # %%
 counts = np.array([16, 64, 256, 1024])
-noisy = [thresholds.noisy_excess_risks(n, 0.85 / n**0.5, repeats=repeats, rng=rng) for n in counts]
+noisy = [
+    thresholds.noisy_excess_risks(n, 0.85 / n**0.5, repeats=repeats, rng=rng)
+    for n in counts
+]
 plain, plain_stderr = mean_and_stderr([each.supervised for each in noisy])
-informed, informed_stderr = mean_and_stderr([each.semi_supervised for each in noisy])
+informed, informed_stderr = mean_and_stderr(
+    [each.semi_supervised for each in noisy]
+)
 
 # %% tags=["hide-input"]
 page.check(
@@ -482,9 +610,17 @@ page.check(
     wrong=frequency_agrees(failures, repeats, [0.95**30, 0.95**30]),
 )
 figure, (left, right) = plots.panels(2, height=2.9)
-left.loglog(epsilons, enough, color=Colour.SUPERVISED, label="enough without $P(X)$")
-left.loglog(epsilons, necessary, color=Colour.SEMI_SUPERVISED, label="necessary with it")
-left.set(title="Exact labels", xlabel=r"$\epsilon$", ylabel=r"labels at $\delta=0.01$")
+left.loglog(
+    epsilons, enough, color=Colour.SUPERVISED, label="enough without $P(X)$"
+)
+left.loglog(
+    epsilons, necessary, color=Colour.SEMI_SUPERVISED, label="necessary with it"
+)
+left.set(
+    title="Exact labels",
+    xlabel=r"$\epsilon$",
+    ylabel=r"labels at $\delta=0.01$",
+)
 style = {"color": Colour.SUPERVISED, "label": "supervised", "fmt": "s:"}
 plots.draw_estimate(right, counts, plain, plain_stderr, **style)
 style = {"color": Colour.SEMI_SUPERVISED, "label": "Bayes rule", "fmt": "o:"}
@@ -557,14 +693,23 @@ fits = (bits == bits[:, :, :1]).all(axis=1)
 chose_decoy = (fits * rng.random(fits.shape)).argmax(axis=1) != 0
 
 doublings = np.array([2, 4, 8, 16, 32, 64])
-without = np.array([labels_needed(Decoys([0.05], [2.0**k - 1]).failure, 0.1) for k in doublings])
+without = np.array(
+    [
+        labels_needed(Decoys([0.05], [2.0**k - 1]).failure, 0.1)
+        for k in doublings
+    ]
+)
 with_marginal = labels_needed(lambda n: 0.5**n + 0.05**n, 0.1)
 
 # %% tags=["hide-input"]
 page.check(
     "With 256 bits and four labels, a decoy is chosen as often as the exact sum says.",
-    frequency_agrees(chose_decoy.sum(), repeats, Decoys([0.05], [255]).failure(4)),
-    wrong=frequency_agrees(chose_decoy.sum(), repeats, Decoys([0.5], [255]).failure(4)),
+    frequency_agrees(
+        chose_decoy.sum(), repeats, Decoys([0.05], [255]).failure(4)
+    ),
+    wrong=frequency_agrees(
+        chose_decoy.sum(), repeats, Decoys([0.5], [255]).failure(4)
+    ),
 )
 occam = np.array([occam_labels(2.0**k + 2, 0.1, 0.1) for k in doublings])
 page.table(
@@ -588,7 +733,9 @@ growth = np.diff(without) / np.diff(doublings)
 page.claim(
     "mey/theorem-1",
     r"For a finite class with both constants, knowing $P(X)$ saves at most a factor $O(\ln |H|)$.",
-    illustrated_if(at_most(without, occam) and agree(growth[-3:], growth[-1], rtol=0.3)),
+    illustrated_if(
+        at_most(without, occam) and agree(growth[-3:], growth[-1], rtol=0.3)
+    ),
     evidence=f"With $d$ bits the saving grows as $\\ln d$, from at least "
     f"{without[0] / with_marginal:.1f} times at $d=4$ to at least {without[-1] / with_marginal:.1f} "
     "times at $d=2^{64}$. The hidden constant is not stated, so the bound itself cannot be tested.",
@@ -612,16 +759,27 @@ page.claim(
 # failure probabilities are finite sums.
 
 # %%
-settings = list(product([4, 8, 12, 20], [0.05, 0.1, 0.15, 0.2], [0.01, 0.05, 0.2]))
+settings = list(
+    product([4, 8, 12, 20], [0.05, 0.1, 0.15, 0.2], [0.01, 0.05, 0.2])
+)
 
 
 def needs(failure, cells, epsilon, delta):
     return labels_needed(partial(failure, cells, epsilon=epsilon), delta)
 
 
-clever = np.array([needs(occupancy.best_failure, *setting) for setting in settings])
-foolish = np.array([needs(occupancy.consistent_failure, k, 2 * e, 2 * p) for k, e, p in settings])
-undoubled = np.array([needs(occupancy.consistent_failure, *setting) for setting in settings])
+clever = np.array(
+    [needs(occupancy.best_failure, *setting) for setting in settings]
+)
+foolish = np.array(
+    [
+        needs(occupancy.consistent_failure, k, 2 * e, 2 * p)
+        for k, e, p in settings
+    ]
+)
+undoubled = np.array(
+    [needs(occupancy.consistent_failure, *setting) for setting in settings]
+)
 
 # %% tags=["hide-input"]
 seen = (rng.integers(20, size=(repeats, 30, 1)) == np.arange(20)).any(axis=1)
@@ -629,13 +787,30 @@ too_wrong = ((~seen & (rng.random(seen.shape) < 0.5)).sum(axis=1) > 2).sum()
 page.check(
     "On 20 points with 30 labels, a simulated coin-tossing learner fails as often as the sum says.",
     frequency_agrees(too_wrong, repeats, occupancy.best_failure(20, 30, 0.1)),
-    wrong=frequency_agrees(too_wrong, repeats, occupancy.consistent_failure(20, 30, 0.1)),
+    wrong=frequency_agrees(
+        too_wrong, repeats, occupancy.consistent_failure(20, 30, 0.1)
+    ),
 )
 figure, axes = plots.panels(height=3.0)
 axes.axline((0, 0), slope=1, color=Colour.REFERENCE, lw=1)
-axes.plot(clever, undoubled, "x", color=Colour.HARMED, label=r"held to $(\epsilon,\delta)$")
-axes.plot(clever, foolish, "o", color=Colour.SUPERVISED, label=r"allowed $(2\epsilon,2\delta)$")
-axes.set(xlabel="labels for the best learner that knows $P(X)$", ylabel="labels for the worst")
+axes.plot(
+    clever,
+    undoubled,
+    "x",
+    color=Colour.HARMED,
+    label=r"held to $(\epsilon,\delta)$",
+)
+axes.plot(
+    clever,
+    foolish,
+    "o",
+    color=Colour.SUPERVISED,
+    label=r"allowed $(2\epsilon,2\delta)$",
+)
+axes.set(
+    xlabel="labels for the best learner that knows $P(X)$",
+    ylabel="labels for the worst",
+)
 axes.legend(title="Worst learner with no training error", alignment="left")
 page.figure(
     "limits-finite-domain",
@@ -716,7 +891,9 @@ def best_guarantee(scale):
     return game.guaranteed_gain(game.supervised + offsets).max()
 
 
-least_scale = next(tenths / 10 for tenths in range(1, 11) if best_guarantee(tenths / 10) > 1e-9)
+least_scale = next(
+    tenths / 10 for tenths in range(1, 11) if best_guarantee(tenths / 10) > 1e-9
+)
 least_scale
 
 # %% [markdown]
@@ -729,7 +906,11 @@ page.self_check(
         [
             problem.guaranteed_gain(problem.supervised + offsets).max() > 1e-9
             for scale in (least_scale - 0.1, least_scale)
-            for problem in [MarginProblem(shown, [1, 1, -1, -1], scale * hidden, loss="squared")]
+            for problem in [
+                MarginProblem(
+                    shown, [1, 1, -1, -1], scale * hidden, loss="squared"
+                )
+            ]
         ]
         == [False, True]
     )
@@ -749,7 +930,9 @@ page.self_check(
 # The density need not be normalised.
 
 # %%
-about_noise = information.fisher_information(lambda x, y, s: -((x - y) ** 2) / (2 * s**2), 1.0)
+about_noise = information.fisher_information(
+    lambda x, y, s: -((x - y) ** 2) / (2 * s**2), 1.0
+)
 noise_worth = about_noise.unlabelled / about_noise.labelled
 round(noise_worth, 3)
 
@@ -759,4 +942,9 @@ round(noise_worth, 3)
 
 # %% tags=["self-check"]
 draws = np.random.default_rng(0).normal(1, 1, 10**5)
-page.self_check(lambda: abs(noise_worth - np.var(draws * (draws - 2 * np.tanh(draws))) / 2) < 0.04)
+page.self_check(
+    lambda: (
+        abs(noise_worth - np.var(draws * (draws - 2 * np.tanh(draws))) / 2)
+        < 0.04
+    )
+)

@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from sslgen.validation import integer_in_range
 
-__all__ = ["crossed_bands", "gaussians", "independent_mechanism", "moons", "spheres"]
+__all__ = ["bands", "crossed_bands", "gaussians", "independent_mechanism", "moons", "spheres"]
 
 Data = tuple[NDArray[np.float64], NDArray[np.int64]]
 MOST_VALUES = 10**8
@@ -43,10 +43,15 @@ def moons(size: int, rng: np.random.Generator) -> Data:
     return (1 - 2 * labels[:, None]) * upper + 0.08 * noise, labels
 
 
+def bands(size: int, rng: np.random.Generator) -> Data:
+    """Two horizontal bands, one a class, with a wide gap between them."""
+    labels, noise = _labels_and_noise(size, 2, rng)
+    return np.column_stack([noise[:, 0], 2 * labels - 1 + 0.15 * noise[:, 1]]), labels
+
+
 def crossed_bands(size: int, rng: np.random.Generator) -> Data:
-    """Two horizontal bands, labelled by left and right. The gap runs across the true boundary."""
-    band, noise = _labels_and_noise(size, 2, rng)
-    points = np.column_stack([noise[:, 0], 2 * band - 1 + 0.15 * noise[:, 1]])
+    """The same :func:`bands`, labelled by left and right. The gap runs across the true boundary."""
+    points, _ = bands(size, rng)
     return points, (points[:, 0] > 0).astype(np.int64)
 
 

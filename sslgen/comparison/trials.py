@@ -73,6 +73,8 @@ def draw_splits(
     def draw(generator: np.random.Generator) -> Split:
         X, y = check_X_y(*(problem(size, generator) if callable(problem) else problem))
         classes, codes = np.unique(y, return_inverse=True)
+        if len(classes) > 2 and -1 in classes.tolist():
+            raise ValueError("problem must be fully labelled, but -1 marks some of its rows")
         order = generator.permutation(len(X))
         tested, hidden, pool = np.split(order, [test, test + unlabelled])
         shown = np.concatenate([pool[codes[pool] == k][:per_class] for k in range(len(classes))])
