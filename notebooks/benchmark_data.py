@@ -17,7 +17,7 @@
 
 # %% tags=["parameters"]
 profile = "quick"  # {quick, laptop, paper} what is trained in this build
-digit_labels = 50  # [20, 500] labelled images in the live run on digits
+digit_labels = 100  # [20, 500] labelled images in the live run on digits
 seed = 0  # [0, 1e9] seed of every simulation
 
 # %% tags=["hide-input"]
@@ -81,11 +81,11 @@ page.say(
 small = training.RunSettings(
     dataset="digits",
     network="resnet6",
-    width=8,
+    width=16,
     augment=False,
     labelled=digit_labels,
     per_round=400,
-    rounds=8,
+    rounds=6,
     epochs=(60, 3),
     seed=seed,
 )
@@ -134,7 +134,7 @@ page.figure(
 
 # %%
 scrambled = replace(digits, test_labels=np.random.default_rng(0).permutation(y_test))
-brief = replace(small, labelled=50, rounds=2, epochs=(30, 2), per_round=200, seed=0)
+brief = replace(small, width=8, labelled=50, rounds=2, epochs=(30, 2), per_round=200, seed=0)
 
 
 def training_is_unchanged(settings):
@@ -434,7 +434,7 @@ judge_task("cat-dog", "d", "h", direction=1)
 # ## Weight decay
 #
 # On the mixture, an $\ell_2$ penalty {doc}`shrinks the gen-error <regularisation>`. The paper tries its counterpart,
-# a weight decay of 0.0005, on cat–dog. It reports a smaller rise in gen-error, and 0.6% more accuracy.
+# a weight decay of 0.0005, on cat–dog. It reports a smaller rise in gen-error, and a gain of 0.6% in accuracy.
 
 # %% tags=["hide-input"]
 show_task("cat-dog-decay", "i", "j")
@@ -608,8 +608,8 @@ page.figure(
     figure,
     caption=(
         f"Test error after self-training against colour distance, for {len(error)} pairs with one "
-        f"`as-written` run each; {len(all_pairs) - len(error)} more diverged. The paper's three "
-        "pairs are filled."
+        f"`as-written` run each ({len(all_pairs) - len(error) or 'none'} diverged). The paper's "
+        "three pairs are filled."
     ),
     alt="A scatter of test error against the distance between two classes' mean colours.",
     origin=origin({"the pairs": any_of(all_pairs)}),

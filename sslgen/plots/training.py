@@ -19,7 +19,11 @@ _LOOKS: dict[str, dict[str, Any]] = {
     "train_loss": {"label": "training loss", "color": Colour.TRAINING_LOSS, "linewidth": 1},
     "test_accuracy": {"label": "test accuracy", "color": Colour.ERROR_RATE},
     "train_accuracy": {"label": "training accuracy", "color": Colour.TRAINING_LOSS, "ls": ":"},
-    "pseudo_label_accuracy": {"label": "pseudo-labels", "color": Colour.CORRELATION, "lw": 1},
+    "pseudo_label_accuracy": {
+        "label": "pseudo-label accuracy",
+        "color": Colour.CORRELATION,
+        "lw": 1,
+    },
 }
 
 
@@ -60,7 +64,7 @@ def draw_late_means(axes: Axes, conditions: Mapping[str, Condition], quantity: s
                 place, np.mean(values), "_", color=colour, ms=18, mew=2, label=f"{label} mean"
             )
         diverged = len(condition.records) - len(values)
-        ticks.append(f"{label}\n{diverged} diverged" if diverged else label)
+        ticks.append(f"{label}\n{diverged}\ndiverged" if diverged else label)
     axes.set_xticks(range(len(ticks)), ticks, fontsize=8)
     axes.set(xlim=(-0.5, len(ticks) - 0.5), ylabel=f"late {_LOOKS[quantity]['label']}")
     if quantity.endswith("accuracy"):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sslgen.training.benchmark_files import CIFAR10_CLASSES
 from sslgen.training.datasets import Dataset
 from sslgen.training.files import atomic_write
 from sslgen.training.records import RecordError
@@ -47,7 +48,10 @@ def read_colours(folder: str | Path) -> dict[str, ClassColour]:
         headings, *rows = csv.reader(path.read_text(encoding="utf-8").splitlines())
         if headings != _HEADINGS:
             raise ValueError(f"its headings are not {','.join(_HEADINGS)}")
-        return {name: ClassColour(*np.array(row, float).reshape(2, 3)) for name, *row in rows}
+        colours = {name: ClassColour(*np.array(row, float).reshape(2, 3)) for name, *row in rows}
+        if tuple(colours) != CIFAR10_CLASSES or not np.isfinite(list(colours.values())).all():
+            raise ValueError("it needs six numbers for each of the ten classes")
+        return colours
     except ValueError as error:
         raise RecordError(f"{path} is damaged ({error}). Restore it, or write it again.") from error
 

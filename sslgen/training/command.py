@@ -62,9 +62,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--augment", action=argparse.BooleanOptionalAction, help="crop and flip (on for cifar10)")
     add("--protocol", choices=PROTOCOLS, help="sets the four switches below (default as-written)")
     for switch in SWITCHES:
-        add(_flag(switch), choices=[values[switch] for values in PROTOCOLS.values()])
+        choices = [values[switch] for values in PROTOCOLS.values()]
+        add(_flag(switch), choices=choices, help="as written, or as released")
 
-    add = partial(parser.add_argument_group("where to train").add_argument)
+    add = partial(parser.add_argument_group("where to train").add_argument, default=None)
     add("--device", help="cpu, cuda or cuda:N (default cpu, or cuda for the paper set)")
     add("--workers", type=int, metavar="N", help="local CPU processes (default fills the cores)")
     add("--threads", type=int, default=1, metavar="N", help="threads of a CPU run (default 1)")
@@ -92,7 +93,7 @@ def run(arguments: argparse.Namespace) -> None:
         own_data = None if arguments.data in NAMED_DATASETS else data
         if hasattr(arguments, "classes"):
             runs = [replace(settings, classes=data.classes) for settings in runs]
-        shown = {name: value for name, value in asdict(runs[0]).items() if name != "seed"}
+        shown = asdict(runs[0]) | {"classes": data.classes, "seed": [each.seed for each in runs]}
         say(f"{data}\n{', '.join(f'{name}={value}' for name, value in shown.items())}")
 
     if arguments.dry_run:
@@ -133,7 +134,8 @@ def _runs_on(source: str, data: Dataset, given: dict[str, Any]) -> list[RunSetti
     seeds, protocol = given.pop("seeds", [0]), given.pop("protocol", "as-written")
     images = len(data.train_labels)
     labelled = given.get("labelled", max(min(500, images // 10), len(data.classes)))
-    defaults = _MODEST | {
+    defaults: dict[str, Any] = {
+        **_MODEST,
         "dataset": name,
         "network": "resnet6" if source in ("mnist", "digits") else "resnet10",
         # A flip can change the class of a character, an arrow or an X-ray.

@@ -103,9 +103,9 @@ def _separate(by_class: dict[str, ClassImages]) -> dict[str, ClassImages]:
     count = sum(len(train) + len(test) for train, test in by_class.values())
     if not any(len(test) for _, test in by_class.values()):
         by_class = {name: _hold_out(train) for name, (train, _) in by_class.items()}
-    held_out = np.concatenate([fingerprints(test) for _, test in by_class.values()])
+    held_out = {key for _, test in by_class.values() for key in fingerprints(test)}
     by_class = {
-        name: ClassImages(train[~np.isin(fingerprints(train), held_out)], test)
+        name: ClassImages(train[[key not in held_out for key in fingerprints(train)]], test)
         for name, (train, test) in by_class.items()
     }
     for name, (train, test) in by_class.items():

@@ -155,10 +155,9 @@ def whole_pool_is_worse(records: Records, protocol: str) -> Finding:
     def weigh(subset: Condition, whole: Condition) -> tuple[int, str]:
         rounds = whole.late_rounds
         excess = late_difference(whole, subset, "gen_error", rounds)
-        return excess.sign, (
-            f"from round {rounds[0]} to round {rounds[-1]}, the whole pool's gen-error minus the "
-            f"subsets' is {excess:+.3f}"
-        )
+        span = f"rounds {rounds[0]}–{rounds[-1]}" if len(rounds) > 1 else f"round {rounds[0]}"
+        numbers = f"the whole pool's gen-error minus the subsets' is {excess:+.3f} in {span}"
+        return excess.sign, numbers
 
     return _finding(on_record(records, "whole-pool", protocol), weigh)
 

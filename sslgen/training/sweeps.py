@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sslgen.training.datasets import NAMED_DATASETS, Dataset, load_dataset
 from sslgen.training.records import Record, read_record, record_path, write_record
-from sslgen.training.runs import MAX_SHARING, MAX_THREADS
+from sslgen.training.runs import MAX_SHARING, MAX_THREADS, check_device
 from sslgen.training.settings import RunSettings
 from sslgen.training.workers import Worker, local_pool
 from sslgen.validation import integer_in_range
@@ -70,6 +70,18 @@ def sweep(
         Before any training, if a record of one of these runs is damaged.
     SweepError
         If a run could not be trained or saved. A run that diverges is a result, not an error.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> run = RunSettings(
+    ...     dataset="digits", width=4, labelled=50, per_round=100, rounds=2, epochs=(2,)
+    ... )
+    >>> with TemporaryDirectory() as folder:
+    ...     first = sweep([run], folder)
+    ...     sweep([run], folder, report=print) == first
+    1 of 1 runs are on record; training 0.
+    True
     """
     runs, folder = list(dict.fromkeys(runs)), Path(folder)
     integer_in_range("the number of runs", len(runs), 0, MAX_RUNS)
@@ -84,6 +96,8 @@ def sweep(
         return records
 
     if executor is None:
+        if device != "cpu":
+            check_device(device)
         if data is None:
             _fetch_and_verify(missing)
         worker = Worker(data, device, threads, sharing, folder)

@@ -4,7 +4,6 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ from PIL import Image, ImageOps
 
 from sslgen.training.images import ClassImages, Images, choose_classes
 
-MAX_IMAGES = 2_000_000
+MAX_IMAGES = 1_000_000
 MAX_BYTES = 16 * 2**30
 MAX_SIDE = 512
 LARGEST_SIDE_KEPT = 64
@@ -42,6 +41,11 @@ def read_folder(folder: Path, classes: Sequence[str] | None) -> dict[str, ClassI
             f"{splits[0]} must have one subfolder of images for each of at least two classes; "
             f"it has {len(available)}."
         )
+    if not any(path.is_dir() for path in _entries(splits[-1])):
+        raise ValueError(
+            f"{splits[-1]} has no subfolders, so its images have no labels. Use {splits[0]} "
+            "alone, and a test set will be held out from it."
+        )
     names = choose_classes(classes, available, str(folder))
     for name in names:
         if classes is None and name.lower() in ("unlabelled", "unlabeled"):
@@ -59,11 +63,8 @@ def read_folder(folder: Path, classes: Sequence[str] | None) -> dict[str, ClassI
 
 
 def _entries(folder: Path) -> list[Path]:
-    return sorted(
-        path
-        for path in folder.iterdir()
-        if not path.name.startswith(".") and path.name.lower() not in _SYSTEM_NAMES
-    )
+    names = sorted(path.name for path in folder.iterdir())
+    return [folder / name for name in names if name[0] != "." and name.lower() not in _SYSTEM_NAMES]
 
 
 def _split_folders(folder: Path) -> list[Path]:
@@ -99,8 +100,7 @@ def _image_files(folder: Path) -> list[Path]:
 
 
 def _decode_all(files: list[Path]) -> Images:
-    with ThreadPoolExecutor() as pool:
-        images = list(pool.map(_decode, files))
+    images = [_decode(file) for file in files]
     if len({image.size for image in images}) > 1:
         images = [_resize(image) for image in images]
     pixels = np.stack([np.asarray(image) for image in images]).transpose(0, 3, 1, 2)
@@ -152,17 +152,19 @@ def read_npz(file: Path, classes: Sequence[str] | None) -> dict[str, ClassImages
         ]
     except ValueError as error:
         raise ValueError(f"Cannot use {file}: {error}.") from error
-    available = [str(label) for label in np.unique(np.concatenate(labels))]
+    distinct, codes = np.unique(np.concatenate(labels), return_inverse=True)
+    available = [str(label) for label in distinct]
     if "-1" in available and available != ["-1", "1"] and classes is None:
         raise ValueError(
             f"{file} has the label -1, which often means unlabelled. A run hides labels itself, "
             "and needs them all to score its pseudo-labels. Name the classes to use."
         )
-    text = [part.astype(str) for part in labels]
+    train_codes, test_codes = np.split(codes, [len(labels[0])])
+    tests = images[1] if len(images) == 2 else images[0][:0]
     return {
         name: ClassImages(
-            images[0][text[0] == name],
-            images[1][text[1] == name] if len(images) == 2 else images[0][:0],
+            images[0][train_codes == available.index(name)],
+            tests[test_codes == available.index(name)],
         )
         for name in choose_classes(classes, available, str(file))
     }

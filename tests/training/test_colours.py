@@ -14,18 +14,20 @@ RECORDS = Path(__file__).parents[2] / "book" / "records"
 
 
 def test_colours_come_from_the_test_images_and_survive_a_round_trip(tmp_path):
-    images = np.zeros((2, 3, 4, 4), np.uint8)
+    images = np.zeros((10, 3, 4, 4), np.uint8)
     images[0, 0, :2] = images[1, 2] = 255
-    labels = np.arange(2)
-    data = Dataset(255 - images, labels, images, labels, ("half red", "blue"), "")
+    labels = np.arange(10)
+    data = Dataset(255 - images, labels, images, labels, colours.CIFAR10_CLASSES, "")
     colours.write_colours(tmp_path, colours.measure_colours(data))
     read = colours.read_colours(tmp_path)
-    np.testing.assert_array_equal(read["half red"], [[0.5, 0, 0], [0.5, 0, 0]])
-    np.testing.assert_array_equal(read["blue"], [[0, 0, 1], [0, 0, 0]])
+    np.testing.assert_array_equal(read["airplane"], [[0.5, 0, 0], [0.5, 0, 0]])
+    np.testing.assert_array_equal(read["automobile"], [[0, 0, 1], [0, 0, 0]])
     path = tmp_path / colours.FILE_NAME
-    path.write_text(path.read_text()[:-20])
-    with pytest.raises(RecordError, match="is damaged"):
-        colours.read_colours(tmp_path)
+    text = path.read_text()
+    for damaged in (text[:-20], text[: text.index("truck")], text.replace("0.5000000000", "nan")):
+        path.write_text(damaged)
+        with pytest.raises(RecordError, match="is damaged"):
+            colours.read_colours(tmp_path)
 
 
 def test_the_shipped_colours_are_those_of_cifar10():

@@ -95,6 +95,14 @@ def test_a_given_test_set_is_kept_and_its_images_leave_training(tmp_path):
     assert as_set(data.train_images.transpose(0, 2, 3, 1)) == as_set(IMAGES[6:])
 
 
+def test_a_test_folder_without_labels_is_explained(tmp_path):
+    write_folder(tmp_path / "train")
+    (tmp_path / "test").mkdir()
+    Image.fromarray(IMAGES[0]).save(tmp_path / "test" / "1.png")
+    with pytest.raises(ValueError, match=r"no labels\. Use .*train alone"):
+        load_dataset(tmp_path)
+
+
 def test_train_can_be_a_class(tmp_path):
     folder = write_folder(tmp_path, labels=["bus", "train"] * 10)
     assert load_dataset(folder).classes == ("bus", "train")
