@@ -65,7 +65,8 @@ def _task(task: str, protocol: str, scale: str) -> RunSettings:
     settings = RunSettings(**_TASKS[task] | changes).under(protocol)
     if scale == "paper":
         return settings
-    return replace(settings, width=8, rounds=6, epochs=(20, 2), per_round=settings.per_round // 5)
+    per_round = settings.per_round * 2 // 5
+    return replace(settings, width=8, rounds=8, epochs=(30, 1), per_round=per_round)
 
 
 def _conditions(scale: str) -> Iterator[tuple[str, str, RunSettings]]:

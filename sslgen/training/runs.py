@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from sslgen.training.records import Record
     from sslgen.training.settings import RunSettings
 
+DEFAULT_SHARING = 4
 MAX_SHARING = 16
 MAX_THREADS = 1024
 
@@ -79,7 +80,7 @@ def train_many(
     folder: str | Path | None = None,
     threads: int = 1,
     fast: bool = True,
-    sharing: int = 4,
+    sharing: int = DEFAULT_SHARING,
 ) -> Iterator[Record]:
     """Train several runs, and hand back each record as its run finishes.
 
