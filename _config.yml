@@ -57,7 +57,12 @@ sphinx:
       home_page_in_toc: true
     latex_use_xindy: false
     latex_domain_indices: false
+    jblatex_load_imgconverter: false
+    latex_additional_files: [book/latex/bbm.sty, book/latex/sslgenbook.sty]
     latex_elements:
+      preamble: \usepackage{sslgenbook}
+      fncychap: ""
+      sphinxsetup: hmargin=3cm
       papersize: a4paper
       figure_align: H
       extraclassoptions: openany,oneside

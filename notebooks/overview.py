@@ -39,13 +39,23 @@ simulated = simulation.simulate_grid(points, rounds=LAST, runs=runs, rng=seed)
 
 figure, (left, right) = plots.panels(2)
 panels = [
-    (left, "error_rate", plots.Colour.ERROR_RATE, "Mistakes beyond the best rule's", 100),
+    (
+        left,
+        "error_rate",
+        plots.Colour.ERROR_RATE,
+        "Mistakes beyond the best rule's",
+        100,
+    ),
     (right, "gen_error", plots.Colour.GEN_ERROR, "Gen-error", 1),
 ]
 for axes, quantity, colour, title, scale in panels:
-    predicted = np.array([getattr(theory, quantity)(setting, LAST) for setting in curve])
+    predicted = np.array(
+        [getattr(theory, quantity)(setting, LAST) for setting in curve]
+    )
     estimates = [getattr(result, quantity) for result in simulated]
-    mean, stderr = np.array([(each.mean, each.stderr) for each in estimates]).swapaxes(0, 1)
+    mean, stderr = np.array(
+        [(each.mean, each.stderr) for each in estimates]
+    ).swapaxes(0, 1)
     if quantity == "error_rate":
         predicted -= ndtr(-1 / curve_sigmas)[:, None]
         mean -= ndtr(-1 / point_sigmas)[:, None]
@@ -53,12 +63,21 @@ for axes, quantity, colour, title, scale in panels:
         (0, plots.Colour.SUPERVISED, "labels only"),
         (LAST, colour, "self-trained"),
     ]:
-        axes.plot(curve_sigmas, scale * predicted[:, t], color=shade, label=label)
+        axes.plot(
+            curve_sigmas, scale * predicted[:, t], color=shade, label=label
+        )
         plots.draw_estimate(
-            axes, point_sigmas, scale * mean[:, t], scale * stderr[:, t], color=shade
+            axes,
+            point_sigmas,
+            scale * mean[:, t],
+            scale * stderr[:, t],
+            color=shade,
         )
     axes.set_title(title)
-    axes.set(xlabel="noise $\\sigma$", ylabel="nats" if scale == 1 else "percentage points")
+    axes.set(
+        xlabel="noise $\\sigma$",
+        ylabel="nats" if scale == 1 else "percentage points",
+    )
     axes.legend()
 
 page.figure(
@@ -75,7 +94,10 @@ page.figure(
 # %% tags=["remove-input"]
 for sigma, noise in [(0.6, "little"), (3.0, "much")]:
     setting = Setting(sigma, d, n, m)
-    errors, gaps = theory.error_rate(setting, LAST), theory.gen_error(setting, LAST)
+    errors, gaps = (
+        theory.error_rate(setting, LAST),
+        theory.gen_error(setting, LAST),
+    )
     page.say(
         f"With {noise} noise ($\\sigma={sigma:g}$), self-training takes the error rate from "
         f"{errors[0]:.1%} to {errors[-1]:.1%}, where the best possible is {ndtr(-1 / sigma):.1%}. "
@@ -85,12 +107,18 @@ for sigma, noise in [(0.6, "little"), (3.0, "much")]:
 # %% tags=["hide-input"]
 # Fixed parameters, at which a wrong-sign start is common enough for a normal error bar.
 noisy = Setting(sigma=3.0)
-first_round = simulation.simulate(noisy, rounds=1, runs=20_000, rng=seed).gen_error
+first_round = simulation.simulate(
+    noisy, rounds=1, runs=20_000, rng=seed
+).gen_error
 page.check(
     "At $\\sigma=3$, the theory behind the lines agrees with the simulator behind the points.",
-    agree(first_round.mean, theory.gen_error(noisy, 1), stderr=first_round.stderr),
+    agree(
+        first_round.mean, theory.gen_error(noisy, 1), stderr=first_round.stderr
+    ),
     wrong=agree(
-        first_round.mean, theory.gen_error(Setting(sigma=2.5), 1), stderr=first_round.stderr
+        first_round.mean,
+        theory.gen_error(Setting(sigma=2.5), 1),
+        stderr=first_round.stderr,
     ),
 )
 
@@ -122,8 +150,8 @@ page.check(
 # - A **verdict** says whether a claim survived this build's numbers. Where one needs a
 #   correction, the chapter gives the correction and the evidence.
 #
-# "Fig. 3" or "Theorem 3" with a whole number means the paper's. This book's own figures are numbered
-# by chapter.
+# In the chapters, a whole number, as in "Fig. 3" or "Theorem 3", is the paper's. This book's own
+# figures and results are numbered by chapter, as in "Fig. 3.1".
 #
 # ## How to re-run it
 #

@@ -21,6 +21,7 @@ from sslgen.publishing.source import Book
 from sslgen.publishing.summaries import Findings
 
 _TAG = re.compile(r"\\tag\*?\{[^{}]*\}")
+_ROWS_ON_ONE_PAGE = 12
 _logger = logging.getLogger(__name__)
 
 
@@ -107,10 +108,19 @@ def _finish_page(app: Sphinx, document: nodes.document) -> None:
             block[:], block["nowrap"] = [nodes.Text(whole)], True
 
 
-def _drop_web_links(app: Sphinx, document: nodes.document, page: str) -> None:
-    if app.builder.format != "html":
-        for node in [n for n in document.findall(nodes.Element) if "web-only" in n["classes"]]:
-            node.parent.remove(node)
+def _fit_for_print(app: Sphinx, document: nodes.document, page: str) -> None:
+    if app.builder.format != "latex":
+        return
+    for node in [n for n in document.findall(nodes.Element) if "web-only" in n["classes"]]:
+        node.parent.remove(node)
+    for table in document.findall(nodes.table):
+        # TeX wraps the cells of a table that spans pages only if it is given their widths.
+        rows = list(table.findall(nodes.row))
+        if len(rows) > _ROWS_ON_ONE_PAGE:
+            table["classes"] = ["colwidths-given", "longtable"]
+            for number, column in enumerate(table.findall(nodes.colspec)):
+                lengths = [len(row[number].astext()) for row in rows]
+                column["colwidth"] = round(max(lengths) ** 0.7) + 3
 
 
 def _start(app: Sphinx) -> None:
@@ -142,5 +152,5 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("env-purge-doc", _forget)
     app.connect("env-before-read-docs", _read_chapters_first)
     app.connect("doctree-read", _finish_page, priority=100)
-    app.connect("doctree-resolved", _drop_web_links)
+    app.connect("doctree-resolved", _fit_for_print)
     return {"parallel_read_safe": False, "parallel_write_safe": True}
