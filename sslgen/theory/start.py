@@ -15,7 +15,7 @@ from sslgen.theory.maps import Array, checked_alpha
 
 _TAIL = 1e-13  # Probability left out at each end.
 _REACH = 7.5  # Standard deviations that leave out about as much.
-_RADIAL_NODES, _RADIAL_WEIGHTS = np.polynomial.legendre.leggauss(52)
+_RADIAL_NODES, _RADIAL_WEIGHTS = np.polynomial.legendre.leggauss(72)
 
 
 @dataclass(frozen=True)
