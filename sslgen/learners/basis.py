@@ -86,7 +86,7 @@ class Basis:
         exponent -= self.rate * np.sum(rows**2, axis=1)[:, None]
         exponent -= self.rate * np.sum(self.centres**2, axis=1)
         # The floor keeps subnormal numbers, which are very slow, out of the products that follow.
-        return np.exp(exponent.clip(-100, 0, out=exponent), out=exponent)  # type: ignore[no-any-return]
+        return np.exp(exponent.clip(-100, 0, out=exponent), out=exponent)
 
     def _whiten(self, raw: Floats) -> Floats:
         if self.linear:

@@ -9,7 +9,7 @@ from sklearn.metrics import pairwise_distances_chunked
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.utils import check_random_state, gen_batches
 
-from sslgen.learners.base import Floats, Sample, SemiSupervisedRegressor
+from sslgen.learners.base import Codes, Floats, Sample, SemiSupervisedRegressor
 from sslgen.learners.geometry import (
     RandomState,
     Units,
@@ -137,15 +137,15 @@ class DensitySensitiveRegressor(SemiSupervisedRegressor):
     def _cost(self, lengths: Floats, rates: Floats) -> Floats:
         """The cost of a step from a node: at the node's rate within σ of it, and 1 beyond."""
         near = np.minimum(lengths, self.radius_)
-        return near * rates + (lengths - near)  # type: ignore[no-any-return]
+        return near * rates + (lengths - near)
 
-    def _paths(self, alpha: float, sources: ArrayLike) -> Floats:
+    def _paths(self, alpha: float, sources: Codes) -> Floats:
         lengths, targets = self.edges_
         rates = np.exp(-alpha * self.density_)
         costs = self._cost(lengths / 2, rates[:, None]) + self._cost(lengths / 2, rates[targets])
         return dijkstra(directed_graph(targets, costs), directed=False, indices=sources)  # type: ignore[no-any-return]
 
-    def _validate(self, alpha: float, rows: ArrayLike) -> tuple[float, float]:
+    def _validate(self, alpha: float, rows: Codes) -> tuple[float, float]:
         """The least leave-one-out error over the bandwidths, and the bandwidth that gives it."""
         if len(self.targets_) == 1:
             return 0.0, 1.0
@@ -168,7 +168,7 @@ class DensitySensitiveRegressor(SemiSupervisedRegressor):
             return straight
         lengths, nodes = self.index_.kneighbors(rows, 1)
         steps = self._cost(lengths, np.exp(-self.alpha_ * self.density_[nodes]))
-        return np.minimum(straight, steps + self.node_distances_[nodes[:, 0]])
+        return np.minimum(straight, steps + self.node_distances_[nodes[:, 0]])  # type: ignore[no-any-return]
 
     def _predict(self, X: Floats) -> Floats:
         return np.concatenate(

@@ -113,4 +113,4 @@ def _roughness(basis: Basis, X: Floats, degree: int, random: np.random.RandomSta
         form += features.T @ (laplacian(edges + edges.T).tocsr() @ features)
         squared_lengths += np.sum(lengths**2)
     # Edges between duplicates have no length, and no slope either.
-    return form / max(squared_lengths / X.shape[1], _SHORTEST**2 * len(X))  # type: ignore[no-any-return]
+    return form / max(squared_lengths / X.shape[1], _SHORTEST**2 * len(X))

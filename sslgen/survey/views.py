@@ -36,7 +36,7 @@ def private_information(table: ArrayLike) -> Floats:
         entr(seen).sum(axis=_TABLE) - entr(seen.sum(axis=-1, keepdims=True)).sum(axis=_TABLE)
         for seen in _as_seen(table)
     )
-    return np.maximum(np.stack([first - both, second - both]), 0)
+    return np.asarray(np.maximum([first - both, second - both], 0))
 
 
 def bayes_errors(table: ArrayLike) -> Floats:
