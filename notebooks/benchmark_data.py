@@ -44,17 +44,23 @@ from sslgen.training.settings import PROTOCOLS, SWITCHES
 # $$
 #
 # where the loss is the cross-entropy, and the training loss uses the labels that the model was given, right or wrong.
+# So the gap can close in two ways: the test loss can fall, or the training loss can rise. The figures show both.
+#
 # Here is the whole procedure for the mixture's own learner, which keeps one mean for each class.
 
 # %%
 digits = training.load_dataset("digits")
 x, x_test = (
-    images.reshape(len(images), -1) / 255 for images in (digits.train_images, digits.test_images)
+    images.reshape(len(images), -1) / 255
+    for images in (digits.train_images, digits.test_images)
 )
 y, y_test = digits.train_labels, digits.test_labels
 rng = np.random.default_rng(seed)
 known = np.concatenate(
-    [rng.permutation(np.flatnonzero(y == k))[: digit_labels // 10] for k in range(10)]
+    [
+        rng.permutation(np.flatnonzero(y == k))[: digit_labels // 10]
+        for k in range(10)
+    ]
 )
 pool = np.setdiff1d(np.arange(len(y)), known)
 
@@ -68,7 +74,10 @@ for _ in range(6):
     means = np.stack([x[seen][labels == k].mean(axis=0) for k in range(10)])
     accuracy.append(np.mean(nearest_mean(means, x_test) == y_test))
     subset = rng.choice(pool, 400, replace=False)
-    seen, labels = np.r_[known, subset], np.r_[y[known], nearest_mean(means, x[subset])]
+    seen, labels = (
+        np.r_[known, subset],
+        np.r_[y[known], nearest_mean(means, x[subset])],
+    )
 
 # %% tags=["remove-input"]
 page.say(
@@ -133,12 +142,18 @@ page.figure(
 # estimate of the population loss. To see the difference, scramble the test labels and train again.
 
 # %%
-scrambled = replace(digits, test_labels=np.random.default_rng(0).permutation(y_test))
-brief = replace(small, width=8, labelled=50, rounds=2, epochs=(30, 2), per_round=200, seed=0)
+scrambled = replace(
+    digits, test_labels=np.random.default_rng(0).permutation(y_test)
+)
+brief = replace(
+    small, width=8, labelled=50, rounds=2, epochs=(30, 2), per_round=200, seed=0
+)
 
 
 def training_is_unchanged(settings):
-    first, second = (training.train(settings, data) for data in (digits, scrambled))
+    first, second = (
+        training.train(settings, data) for data in (digits, scrambled)
+    )
     return agree(first.curve("train_loss"), second.curve("train_loss"))
 
 
@@ -170,18 +185,26 @@ else:
     class_colours = colours.measure_colours(training.load_dataset("cifar10"))
 
 # %% tags=["hide-input"]
-SOURCE = "Drawn from shipped records" if profile == "quick" else "Trained on this machine"
+SOURCE = (
+    "Drawn from shipped records"
+    if profile == "quick"
+    else "Trained on this machine"
+)
 BANDS = "Lines are means over seeds and bands are their ranges; runs that diverged are left out."
 DOTS = "Circles are seeds and bars are their means."
 
 
 def main_run(task, protocol, scale=None):
-    return training.on_record(records, "main", protocol, labels=[task], scale=scale).get(task)
+    return training.on_record(
+        records, "main", protocol, labels=[task], scale=scale
+    ).get(task)
 
 
 def origin(conditions):
     scales = [
-        f"{name} at {condition.describe_scale()}" if condition else f"{name} not on record"
+        f"{name} at {condition.describe_scale()}"
+        if condition
+        else f"{name} not on record"
         for name, condition in conditions.items()
     ]
     return f"{SOURCE}: {'; '.join(scales)}."
@@ -195,14 +218,20 @@ def verdicts(source, statement, find, *arguments):
     for protocol in PROTOCOLS:
         verdict, evidence = find(records, protocol, *arguments)
         page.claim(
-            f"{source}-{protocol}", f"{statement} (`{protocol}`).", verdict, evidence=evidence
+            f"{source}-{protocol}",
+            f"{statement} (`{protocol}`).",
+            verdict,
+            evidence=evidence,
         )
 
 
 def start_and_late(condition, quantity, spec):
     if not condition.finished:
         return "none"
-    start, late = (SeedMean.of(condition.by_seed(quantity, rounds)) for rounds in ([0], None))
+    start, late = (
+        SeedMean.of(condition.by_seed(quantity, rounds))
+        for rounds in ([0], None)
+    )
     return f"{start.mean:{spec}} → {late.mean:{spec}}"
 
 
@@ -213,7 +242,11 @@ def show_task(task, panel, accuracy_panel):
         for protocol, condition in conditions.items()
         if condition and condition.finished
     )
-    finding = f" From round 0 to the late rounds the gen-error goes {changes}." if changes else ""
+    finding = (
+        f" From round 0 to the late rounds the gen-error goes {changes}."
+        if changes
+        else ""
+    )
     page.figure(
         f"self-training-{task}",
         draw.protocol_panels(conditions, PLATEAUS.get(task)),
@@ -228,14 +261,33 @@ def show_task(task, panel, accuracy_panel):
 
 
 def judge_task(task, panel, accuracy_panel, direction):
-    name, verb = TITLES[task], "falls" if direction < 0 else "rises rather than falls"
+    name, verb = (
+        TITLES[task],
+        "falls" if direction < 0 else "rises rather than falls",
+    )
     statement = f"On {name}, the gen-error {verb} over the rounds"
-    verdicts(f"he/figure-9{panel}", statement, findings.trend, task, "gen_error", direction)
+    verdicts(
+        f"he/figure-9{panel}",
+        statement,
+        findings.trend,
+        task,
+        "gen_error",
+        direction,
+    )
     if task in PLATEAUS:
         statement = f"On {name}, the gen-error settles around {PLATEAUS[task]}"
-        verdicts(f"he/figure-9{panel}-plateau", statement, findings.plateau, task)
+        verdicts(
+            f"he/figure-9{panel}-plateau", statement, findings.plateau, task
+        )
     statement = f"On {name}, test accuracy rises over the rounds"
-    verdicts(f"he/figure-9{accuracy_panel}", statement, findings.trend, task, "test_accuracy", 1)
+    verdicts(
+        f"he/figure-9{accuracy_panel}",
+        statement,
+        findings.trend,
+        task,
+        "test_accuracy",
+        1,
+    )
 
 
 overview = [
@@ -253,7 +305,9 @@ overview = [
     if (condition := main_run(task, protocol, scale))
 ]
 if not overview:
-    raise RuntimeError(f"{page.shipped_records()} holds none of this chapter's runs; restore it.")
+    raise RuntimeError(
+        f"{page.shipped_records()} holds none of this chapter's runs; restore it."
+    )
 page.table(
     "self-training-overview",
     overview,
@@ -295,11 +349,17 @@ pairs = [tuple(pair.split("-")) for pair in PAIRS]
 of_means = np.array([squared_distance(pair, "mean") for pair in pairs])
 of_deviations = np.array([squared_distance(pair, "std") for pair in pairs])
 of_variances = np.array(
-    [np.linalg.norm(class_colours[a].std ** 2 - class_colours[b].std ** 2) for a, b in pairs]
+    [
+        np.linalg.norm(class_colours[a].std ** 2 - class_colours[b].std ** 2)
+        for a, b in pairs
+    ]
 )
 
 # %% tags=["hide-input"]
-printed_means, printed_variances = [0.0180, 0.0038, 0.0007], [3.90e-5, 7.06e-5, 4.95e-5]
+printed_means, printed_variances = (
+    [0.0180, 0.0038, 0.0007],
+    [3.90e-5, 7.06e-5, 4.95e-5],
+)
 readings = {
     "Means, as printed": (printed_means, ".4f"),
     "Means, distance": (np.sqrt(of_means), ".4f"),
@@ -316,7 +376,8 @@ COLOUR_SOURCE = (
 page.table(
     "colour-distances",
     [
-        {"Reading": name} | {TITLES[p]: f"{v:{spec}}" for p, v in zip(PAIRS, values, strict=True)}
+        {"Reading": name}
+        | {TITLES[p]: f"{v:{spec}}" for p, v in zip(PAIRS, values, strict=True)}
         for name, (values, spec) in readings.items()
     ],
     caption="The paper's Table 1, beside the distances that its headings name and their squares.",
@@ -362,11 +423,18 @@ page.claim(
 
 # %% tags=["hide-input"]
 quoted = dict(zip(PAIRS, [(17, 3), (61, 64), (93, 137)], strict=True))
-by_protocol = {name: training.on_record(records, "main", name, labels=PAIRS) for name in PROTOCOLS}
+by_protocol = {
+    name: training.on_record(records, "main", name, labels=PAIRS)
+    for name in PROTOCOLS
+}
 
 
 def mistakes(condition, label):
-    counts = [run.confusion[label][1 - label] for run in condition.finished] if condition else []
+    counts = (
+        [run.confusion[label][1 - label] for run in condition.finished]
+        if condition
+        else []
+    )
     if counts:
         return f"{np.mean(counts):.0f} ({condition.describe_seeds()})"
     return condition.describe_seeds() if condition else "not on record"
@@ -375,14 +443,22 @@ def mistakes(condition, label):
 page.table(
     "pair-mistakes",
     [
-        {"Mistake": f"{pair[label]} → {pair[1 - label]}", "Quoted": quoted[task][label]}
-        | {protocol: mistakes(found.get(task), label) for protocol, found in by_protocol.items()}
+        {
+            "Mistake": f"{pair[label]} → {pair[1 - label]}",
+            "Quoted": quoted[task][label],
+        }
+        | {
+            protocol: mistakes(found.get(task), label)
+            for protocol, found in by_protocol.items()
+        }
         for task, pair in zip(PAIRS, pairs, strict=True)
         for label in (0, 1)
     ],
     caption="Test images misclassified out of 1,000: the paper's Table 2, and our last round's mean.",
     reproduces="he/table-2",
-    origin=origin({protocol: any_of(found) for protocol, found in by_protocol.items()}),
+    origin=origin(
+        {protocol: any_of(found) for protocol, found in by_protocol.items()}
+    ),
 )
 
 # %% tags=["remove-input"]
@@ -446,7 +522,9 @@ verdicts(
     findings.decay_slows_the_rise,
 )
 verdicts(
-    "he/figure-9j", "Weight decay raises cat–dog's test accuracy", findings.decay_raises_accuracy
+    "he/figure-9j",
+    "Weight decay raises cat–dog's test accuracy",
+    findings.decay_raises_accuracy,
 )
 
 # %% [markdown]
@@ -454,9 +532,14 @@ verdicts(
 # accuracy, because a network that learns nothing has no gen-error either.
 
 # %% tags=["hide-input"]
-decays = {protocol: training.on_record(records, "decay", protocol) for protocol in PROTOCOLS}
+decays = {
+    protocol: training.on_record(records, "decay", protocol)
+    for protocol in PROTOCOLS
+}
 figure, grid = plots.panels(2, 2, sharex="col")
-for (protocol, found), (gaps, accuracies) in zip(decays.items(), grid.T, strict=True):
+for (protocol, found), (gaps, accuracies) in zip(
+    decays.items(), grid.T, strict=True
+):
     draw.draw_late_means(gaps, found, "gen_error")
     draw.draw_late_means(accuracies, found, "test_accuracy")
     gaps.set_title(draw.title(protocol, any_of(found)))
@@ -467,7 +550,9 @@ page.figure(
     caption=f"Cat–dog's late rounds against the weight decay, as in the paper's Fig. 9(k). {DOTS}",
     alt="Gen-error and test accuracy at four weight decays, under each protocol.",
     reproduces="he/figure-9k",
-    origin=origin({protocol: any_of(found) for protocol, found in decays.items()}),
+    origin=origin(
+        {protocol: any_of(found) for protocol, found in decays.items()}
+    ),
 )
 
 # %% tags=["remove-input"]
@@ -485,16 +570,27 @@ verdicts(
 # comparison changes the number of steps as well as the data.
 
 # %% tags=["hide-input"]
-pools = {protocol: training.on_record(records, "whole-pool", protocol) for protocol in PROTOCOLS}
+pools = {
+    protocol: training.on_record(records, "whole-pool", protocol)
+    for protocol in PROTOCOLS
+}
 figure, columns = plots.panels(2)
 for (protocol, found), axes in zip(pools.items(), columns, strict=True):
-    axes.set(title=draw.title(protocol, any_of(found)), xlabel="round", ylabel="gen-error")
+    axes.set(
+        title=draw.title(protocol, any_of(found)),
+        xlabel="round",
+        ylabel="gen-error",
+    )
     if not found:
         draw.draw_absence(axes, "not on record")
         continue
-    draw.draw_seed_band(axes, found["subset"], "gen_error", label="a subset each round")
+    draw.draw_seed_band(
+        axes, found["subset"], "gen_error", label="a subset each round"
+    )
     look = {"color": plots.Colour.SUPERVISED, "linestyle": "-."}
-    draw.draw_seed_band(axes, found["whole-pool"], "gen_error", label="the whole pool", **look)
+    draw.draw_seed_band(
+        axes, found["whole-pool"], "gen_error", label="the whole pool", **look
+    )
     axes.set_xlim(0, found["whole-pool"].settings.rounds - 1)
 draw.add_legend(figure, columns=2)
 page.figure(
@@ -503,7 +599,9 @@ page.figure(
     caption=f"Horse–ship with subsets and with the whole pool, as in the paper's Fig. 10. {BANDS}",
     alt="Two gen-error curves against the round, under each protocol.",
     reproduces="he/figure-10",
-    origin=origin({protocol: found.get("whole-pool") for protocol, found in pools.items()}),
+    origin=origin(
+        {protocol: found.get("whole-pool") for protocol, found in pools.items()}
+    ),
 )
 
 # %% tags=["remove-input"]
@@ -522,7 +620,9 @@ verdicts(
 # the test figures.
 
 # %% tags=["hide-input"]
-ablation = training.on_record(records, "ablation", labels=["as-written", *SWITCHES, "as-released"])
+ablation = training.on_record(
+    records, "ablation", labels=["as-written", *SWITCHES, "as-released"]
+)
 figure, (gaps, accuracies) = plots.panels(1, 2, sharex=True)
 draw.draw_late_means(gaps, ablation, "gen_error")
 draw.draw_late_means(accuracies, ablation, "test_accuracy")
@@ -538,8 +638,15 @@ page.figure(
 # %% tags=["hide-input"]
 effects = {
     name: {
-        quantity: findings.late_difference(ablation[name], ablation["as-written"], quantity)
-        for quantity in ("gen_error", "test_loss", "train_loss", "test_accuracy")
+        quantity: findings.late_difference(
+            ablation[name], ablation["as-written"], quantity
+        )
+        for quantity in (
+            "gen_error",
+            "test_loss",
+            "train_loss",
+            "test_accuracy",
+        )
     }
     for name in list(ablation)[1:]
 }
@@ -569,7 +676,9 @@ page.claim(
     verdict,
     evidence=evidence,
 )
-full_size = [main_run("automobile-truck", protocol, "paper") for protocol in PROTOCOLS]
+full_size = [
+    main_run("automobile-truck", protocol, "paper") for protocol in PROTOCOLS
+]
 if (
     ablation
     and any_of(ablation).scale != "paper"
@@ -616,11 +725,17 @@ page.figure(
 )
 
 # %% tags=["remove-input"]
-verdict, evidence = Verdict.NOT_RUN, f"Only {len(error)} of the 45 pairs have a finished run."
+verdict, evidence = (
+    Verdict.NOT_RUN,
+    f"Only {len(error)} of the 45 pairs have a finished run.",
+)
 if complete:
     verdict = illustrated_if(p_value < 0.05 and correlation < 0)
     misordered = np.mean(
-        [(distance[a] - distance[b]) * (error[a] - error[b]) > 0 for a, b in combinations(error, 2)]
+        [
+            (distance[a] - distance[b]) * (error[a] - error[b]) > 0
+            for a, b in combinations(error, 2)
+        ]
     )
     evidence = (
         f"At {any_of(all_pairs).describe_scale()}, Spearman's correlation between colour distance "
@@ -643,9 +758,19 @@ for protocol in PROTOCOLS:
     for task, name in TITLES.items():
         if condition := main_run(task, protocol):
             mark = "" if condition.scale == "paper" else " (laptop scale)"
-            moves[SeedMean.of(condition.change("gen_error")).sign].append(name + mark)
-    words = {-1: "clearly falls on", 1: "clearly rises on", 0: "is undecided on"}
-    parts = [f"{words[sign]} {', '.join(names)}" for sign, names in moves.items() if names]
+            moves[SeedMean.of(condition.change("gen_error")).sign].append(
+                name + mark
+            )
+    words = {
+        -1: "clearly falls on",
+        1: "clearly rises on",
+        0: "is undecided on",
+    }
+    parts = [
+        f"{words[sign]} {', '.join(names)}"
+        for sign, names in moves.items()
+        if names
+    ]
     if parts:
         page.say(f"Under `{protocol}`, the gen-error {'; it '.join(parts)}.")
 
@@ -697,7 +822,9 @@ round(optimism, 4)
 # ```
 
 # %% tags=["self-check"]
-page.self_check(lambda: abs(optimism / np.sqrt(0.85 * 0.15 / 2000) - 1.87) < 0.1)
+page.self_check(
+    lambda: abs(optimism / np.sqrt(0.85 * 0.15 / 2000) - 1.87) < 0.1
+)
 
 # %% [markdown]
 # ```{exercise} Extend: a gap that only measurement closes
