@@ -5,14 +5,12 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
+from sslgen.training.benchmark_files import CIFAR10_CLASSES
 from sslgen.training.settings import PROTOCOLS, SWITCHES, RunSettings
 
 SCALES = ("laptop", "paper")
 EXPERIMENTS = ("main", "decay", "whole-pool", "ablation", "pairs")
 SEEDS = (0, 1, 2)
-CIFAR10_CLASSES = (
-    "airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck",
-)  # fmt: skip
 #: The paper names 0 and 0.0005 only; the other two are ours.
 WEIGHT_DECAYS = (0.0, 0.0001, 0.0005, 0.002)
 
@@ -65,8 +63,16 @@ def _task(task: str, protocol: str, scale: str) -> RunSettings:
     settings = RunSettings(**_TASKS[task] | changes).under(protocol)
     if scale == "paper":
         return settings
-    per_round = settings.per_round * 2 // 5
-    return replace(settings, width=8, rounds=8, epochs=(30, 1), per_round=per_round)
+    # Round 0 takes 240 steps on either data set. MNIST gets ResNet-10 too, since so narrow and
+    # brief a ResNet-6 swings between 50% and 85% test accuracy from one round to the next.
+    return replace(
+        settings,
+        network="resnet10",
+        width=8,
+        rounds=8,
+        epochs=(15 if task == "mnist" else 30, 1),
+        per_round=settings.per_round * 2 // 5,
+    )
 
 
 def _conditions(scale: str) -> Iterator[tuple[str, str, RunSettings]]:
