@@ -19,7 +19,6 @@ PEER_TIMES = [
     ("PessimisticLinearDiscriminant", 10_000, 4.1),
     ("ProjectedLeastSquares", 10_000, 38),
     ("LaplacianLeastSquares", 10_000, 60),
-    ("S3VM", 2000, 60),
     ("S4VM", 2000, 60),
 ]
 

@@ -24,10 +24,21 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from sslgen import page, plots
-from sslgen.claims import agree, at_most, frequency_at_most, illustrated_if, judge
+from sslgen.claims import (
+    agree,
+    at_most,
+    frequency_at_most,
+    illustrated_if,
+    judge,
+)
 from sslgen.plots import Colour
 from sslgen.survey.reweighting import FiniteLogistic
-from sslgen.survey.version_space import centre, centre_risk_bound, disagreement, intervals
+from sslgen.survey.version_space import (
+    centre,
+    centre_risk_bound,
+    disagreement,
+    intervals,
+)
 
 rng = np.random.default_rng(seed)
 
@@ -94,14 +105,18 @@ page.say(
 features = np.column_stack([np.ones(5), np.linspace(-1, 1, 5)])
 five_masses = np.array([0.15, 0.25, 0.2, 0.25, 0.15])
 wrong_model = FiniteLogistic(features, five_masses, [0.05, 0.1, 0.9, 0.95, 0.4])
-right_model = FiniteLogistic(features, five_masses, expit(features @ wrong_model.best))
+right_model = FiniteLogistic(
+    features, five_masses, expit(features @ wrong_model.best)
+)
 
 
 # %% tags=["hide-input"]
 def scaled_errors(problem, size):
     """n times the squared error of the supervised and the reweighted fit, in each sample."""
     fits = problem.simulate(size, repeats=repeats, rng=rng)
-    return size * ((np.array([fits.supervised, fits.reweighted]) - problem.best) ** 2).sum(axis=2)
+    return size * (
+        (np.array([fits.supervised, fits.reweighted]) - problem.best) ** 2
+    ).sum(axis=2)
 
 
 def limiting_traces(problem):
@@ -109,17 +124,27 @@ def limiting_traces(problem):
     return np.array([limit.supervised.trace(), limit.reweighted.trace()])
 
 
-sizes = [100, 300, 1000, 10_000, 100_000]
-errors = np.array([[scaled_errors(p, size) for size in sizes] for p in (wrong_model, right_model)])
+sizes = [200, 500, 2000, 10_000, 100_000]
+errors = np.array(
+    [
+        [scaled_errors(p, size) for size in sizes]
+        for p in (wrong_model, right_model)
+    ]
+)
 observed, spread = errors.mean(axis=-1), errors.std(axis=-1) / np.sqrt(repeats)
 limits = np.array([limiting_traces(wrong_model), limiting_traces(right_model)])
 
 figure, axes = plots.panels(2, sharey=True)
 for model, title in enumerate(["Wrong model", "Correct model"]):
     for fit, (name, colour) in enumerate(
-        [("supervised", Colour.SUPERVISED), ("reweighted", Colour.SEMI_SUPERVISED)]
+        [
+            ("supervised", Colour.SUPERVISED),
+            ("reweighted", Colour.SEMI_SUPERVISED),
+        ]
     ):
-        axes[model].axhline(limits[model, fit], color=colour, linewidth=3 - 1.7 * fit)
+        axes[model].axhline(
+            limits[model, fit], color=colour, linewidth=3 - 1.7 * fit
+        )
         plots.draw_estimate(
             axes[model],
             np.multiply(sizes, 1.1**fit),
@@ -167,7 +192,9 @@ page.claim(
 # population, the reweighted fit converges to the best model for *that* population, and its error stops shrinking.
 
 # %%
-other_population = FiniteLogistic(features, [0.25, 0.25, 0.2, 0.2, 0.1], wrong_model.positive)
+other_population = FiniteLogistic(
+    features, [0.25, 0.25, 0.2, 0.2, 0.1], wrong_model.positive
+)
 squared_bias = np.sum((other_population.best - wrong_model.best) ** 2)
 
 # %% tags=["remove-input"]
@@ -250,9 +277,16 @@ for points in combinations(range(12), 3):
         found = centre(space, marginal)
         shortest = space.sum(axis=1).argmin()
         cases.append(
-            [found.radius, found.diameter, *worst_risks[[found.index, shortest]], worst_risks.min()]
+            [
+                found.radius,
+                found.diameter,
+                *worst_risks[[found.index, shortest]],
+                worst_risks.min(),
+            ]
         )
-radius, diameter, centre_worst, shortest_worst, least_worst = np.transpose(cases)
+radius, diameter, centre_worst, shortest_worst, least_worst = np.transpose(
+    cases
+)
 
 # %% tags=["hide-input"]
 page.check(
@@ -266,7 +300,9 @@ figure, (left, right) = plots.panels(2)
 for row, rule in enumerate(fitting):
     ends = np.flatnonzero(rule)[[0, -1]] + np.array([-0.4, 0.4])
     colour = Colour.SUPERVISED if rule.sum() == 1 else Colour.UNLABELLED
-    name = "centre" if row == middle else "shortest" if rule.sum() == 1 else None
+    name = (
+        "centre" if row == middle else "shortest" if rule.sum() == 1 else None
+    )
     left.plot(
         ends,
         [row, row],
@@ -274,14 +310,33 @@ for row, rule in enumerate(fitting):
         linewidth=3,
         label=name,
     )
-left.plot([1, 11], [-2, -2], "_", color=Colour.NEGATIVE, markersize=10, markeredgewidth=2)
-left.plot([5], [-2], "+", color=Colour.POSITIVE, markersize=10, markeredgewidth=2)
-left.set(title="One version space", xlabel="point", yticks=[], xticks=range(12), ylim=(-3.5, 28))
+left.plot(
+    [1, 11],
+    [-2, -2],
+    "_",
+    color=Colour.NEGATIVE,
+    markersize=10,
+    markeredgewidth=2,
+)
+left.plot(
+    [5], [-2], "+", color=Colour.POSITIVE, markersize=10, markeredgewidth=2
+)
+left.set(
+    title="One version space",
+    xlabel="point",
+    yticks=[],
+    xticks=range(12),
+    ylim=(-3.5, 28),
+)
 left.legend(loc="upper center", ncols=2, borderpad=0)
 right.plot(radius, shortest_worst, ".", color=Colour.SUPERVISED, markersize=2.5)
 right.plot([0, 0.65], [0, 0.65], color=Colour.SEMI_SUPERVISED, label="no gain")
 right.plot([0, 0.5], [0, 1], color=Colour.BOUND, label="factor of two")
-right.set(title="Worst-case risk in all of them", xlabel="centre", ylabel="shortest interval")
+right.set(
+    title="Worst-case risk in all of them",
+    xlabel="centre",
+    ylabel="shortest interval",
+)
 right.legend()
 page.figure(
     "version-space-centre",
@@ -294,7 +349,9 @@ page.figure(
 
 # %% tags=["remove-input"]
 ratios = shortest_worst[radius > 0] / radius[radius > 0]
-target_risks = disagreement(fitting, marginal)[[middle, fitting.sum(axis=1).argmin()]]
+target_risks = disagreement(fitting, marginal)[
+    [middle, fitting.sum(axis=1).argmin()]
+]
 page.say(
     "The gain is in the worst case only. In the example on the left, the shortest interval beats the centre for "
     f"{np.sum(target_risks[1] < target_risks[0] - 1e-12)} of the {len(fitting)} possible targets."
@@ -304,7 +361,9 @@ page.claim(
     "With the marginal known, the centre of the version space improves the worst-case risk by at most a factor of two.",
     judge(
         at_most(
-            [radius, shortest_worst, diameter], [shortest_worst, diameter, 2 * radius], atol=1e-12
+            [radius, shortest_worst, diameter],
+            [shortest_worst, diameter, 2 * radius],
+            atol=1e-12,
         )
     ),
     evidence=f"Over {len(cases):,} version spaces, the factor runs from {ratios.min():.2f} to "
@@ -327,23 +386,35 @@ for size in unlabelled_sizes:
         remainder = distances - disagreement(fitting, counts)
         bound = centre_risk_bound(fitting, counts, delta, rng=rng)
         trials.append(
-            [distances[found.index].max(), found.radius, remainder.max(), -remainder.min(), bound]
+            [
+                distances[found.index].max(),
+                found.radius,
+                remainder.max(),
+                -remainder.min(),
+                bound,
+            ]
         )
-risk, estimated_radius, remainder, printed_remainder, bound = np.transpose(trials).reshape(
-    5, -1, draws
-)
+risk, estimated_radius, remainder, printed_remainder, bound = np.transpose(
+    trials
+).reshape(5, -1, draws)
 
 # %% tags=["hide-input"]
 covered = frequency_at_most((risk > bound).sum(axis=1), draws, delta)
 page.check(
     r"Eq. 18 fails no more often than $\delta$ allows, at every $m$.",
     covered,
-    wrong=frequency_at_most((risk > estimated_radius + 1e-12).sum(axis=1), draws, delta),
+    wrong=frequency_at_most(
+        (risk > estimated_radius + 1e-12).sum(axis=1), draws, delta
+    ),
 )
 figure, axes = plots.panels()
-axes.plot(unlabelled_sizes, bound.mean(axis=1), color=Colour.BOUND, label="Eq. 18")
+axes.plot(
+    unlabelled_sizes, bound.mean(axis=1), color=Colour.BOUND, label="Eq. 18"
+)
 axes.axhline(
-    distances.max(), color=Colour.SUPERVISED, label="diameter: holds for any rule that fits"
+    distances.max(),
+    color=Colour.SUPERVISED,
+    label="diameter: holds for any rule that fits",
 )
 axes.axhline(distances[middle].max(), color=Colour.ORACLE, label="radius")
 plots.draw_estimate(
@@ -354,7 +425,12 @@ plots.draw_estimate(
     color=Colour.SEMI_SUPERVISED,
     label="worst-case risk of the empirical centre",
 )
-axes.set(xscale="log", xlabel="unlabelled examples $m$", ylabel="risk", ylim=(0, None))
+axes.set(
+    xscale="log",
+    xlabel="unlabelled examples $m$",
+    ylabel="risk",
+    ylim=(0, None),
+)
 axes.legend()
 page.figure(
     "centre-bound",
@@ -430,7 +506,9 @@ page.say(
 positive = rng.beta(0.3, 0.3, size=(repeats, 12))
 seen = rng.multinomial(30, marginal, size=repeats)
 seen_positive = rng.binomial(seen, positive)
-q = softmax(-(seen_positive @ ~rules.T + (seen - seen_positive) @ rules.T), axis=1)
+q = softmax(
+    -(seen_positive @ ~rules.T + (seen - seen_positive) @ rules.T), axis=1
+)
 risks = (positive * marginal) @ ~rules.T + ((1 - positive) * marginal) @ rules.T
 gibbs_risk = (q * risks).sum(axis=1, keepdims=True)
 to_gibbs = q @ disagreement(rules, marginal)
@@ -506,7 +584,11 @@ page.claim(
 
 # %%
 variance_ratios = [
-    np.divide(*limiting_traces(FiniteLogistic(features, five_masses, [e, e, 1 - e, 1 - e, e])))
+    np.divide(
+        *limiting_traces(
+            FiniteLogistic(features, five_masses, [e, e, 1 - e, 1 - e, e])
+        )
+    )
     for e in (0.3, 0.1, 0.01)
 ]
 np.round(variance_ratios, 1)
@@ -516,7 +598,9 @@ np.round(variance_ratios, 1)
 # ```
 
 # %% tags=["self-check"]
-page.self_check(lambda: np.allclose(variance_ratios, [1.17, 2.57, 21.7], rtol=0.03))
+page.self_check(
+    lambda: np.allclose(variance_ratios, [1.17, 2.57, 21.7], rtol=0.03)
+)
 
 # %% [markdown]
 # ```{exercise} Extend: a centre outside the class
@@ -537,7 +621,9 @@ page.self_check(lambda: np.allclose(variance_ratios, [1.17, 2.57, 21.7], rtol=0.
 from sslgen.survey.safety import all_labellings
 
 singletons = np.eye(12, dtype=bool)
-outside_radius = (all_labellings(12)[:, None] != singletons).mean(axis=2).max(axis=1).min()
+outside_radius = (
+    (all_labellings(12)[:, None] != singletons).mean(axis=2).max(axis=1).min()
+)
 float(outside_radius), centre(singletons, np.ones(12)).radius
 
 # %% [markdown]
@@ -545,4 +631,8 @@ float(outside_radius), centre(singletons, np.ones(12)).radius
 # ```
 
 # %% tags=["self-check"]
-page.self_check(lambda: np.isclose(2 * outside_radius, centre(np.eye(12), np.ones(12)).diameter))
+page.self_check(
+    lambda: np.isclose(
+        2 * outside_radius, centre(np.eye(12), np.ones(12)).diameter
+    )
+)

@@ -31,7 +31,11 @@ from sslgen.learners import (
     ProjectedLeastSquares,
 )
 from sslgen.plots import Colour
-from sslgen.survey.safety import accuracy_gains, all_labellings, safest_labelling
+from sslgen.survey.safety import (
+    accuracy_gains,
+    all_labellings,
+    safest_labelling,
+)
 
 rng = np.random.default_rng(seed)
 CLASS_COLOURS = np.array([Colour.NEGATIVE, Colour.POSITIVE])
@@ -70,11 +74,16 @@ models = {
 }
 figure, axes = plots.panels(3, height=2.5, sharey=True)
 for panel, (name, model) in zip(axes, models.items(), strict=True):
-    panel.scatter(*X.T, c=CLASS_COLOURS[model.predict(X)], s=5, alpha=0.5, linewidths=0)
-    panel.scatter(*X[known].T, c=CLASS_COLOURS[y[known]], s=28, edgecolors="black")
+    panel.scatter(
+        *X.T, c=CLASS_COLOURS[model.predict(X)], s=5, alpha=0.5, linewidths=0
+    )
+    panel.scatter(
+        *X[known].T, c=CLASS_COLOURS[y[known]], s=28, edgecolors="black"
+    )
     panel.axvline(0, color=Colour.REFERENCE, linewidth=1)
     panel.set(
-        title=f"{name}: {1 - model.score(X[~known], truth[~known]):.0%} wrong", xlabel="$x_1$"
+        title=f"{name}: {1 - model.score(X[~known], truth[~known]):.0%} wrong",
+        xlabel="$x_1$",
     )
 axes[0].set(ylabel="$x_2$")
 page.figure(
@@ -136,7 +145,9 @@ printed = np.take_along_axis(worst_gains, triples.T, axis=0).max(axis=0)
 # %% tags=["hide-input"]
 some = rng.choice(len(triples), 100, replace=False)
 solved = [
-    accuracy_gains([safest_labelling(cube[triple], cube[0])], cube[triple], cube[0]).min()
+    accuracy_gains(
+        [safest_labelling(cube[triple], cube[0])], cube[triple], cube[0]
+    ).min()
     for triple in triples[some]
 ]
 page.check(
@@ -177,7 +188,9 @@ outputs = {
 }
 figure, axes = plots.panels(3, height=2.5, sharey=True)
 for panel, (name, labelling) in zip(axes, outputs.items(), strict=True):
-    panel.scatter(*clusters.T, c=CLASS_COLOURS[labelling], s=7, alpha=0.6, linewidths=0)
+    panel.scatter(
+        *clusters.T, c=CLASS_COLOURS[labelling], s=7, alpha=0.6, linewidths=0
+    )
     panel.scatter(*X[:2].T, c=CLASS_COLOURS, s=36, edgecolors="black")
     panel.set(title=name, xlabel="$x_1$")
 axes[0].set(ylabel="$x_2$")
@@ -199,8 +212,13 @@ page.table(
     [
         {
             "If the truth is": name,
-            "A candidate?": "yes" if (s4vm.candidates_ == truth).all(axis=1).any() else "no",
-            **{method: int(np.sum(labelling != truth)) for method, labelling in outputs.items()},
+            "A candidate?": "yes"
+            if (s4vm.candidates_ == truth).all(axis=1).any()
+            else "no",
+            **{
+                method: int(np.sum(labelling != truth))
+                for method, labelling in outputs.items()
+            },
         }
         for name, truth in truths.items()
     ],
@@ -274,7 +292,9 @@ def log_likelihoods(model, X):
 
 
 def negative_squared_errors(model, X):
-    return -(((X @ model.coef_[1] + model.intercept_[1])[:, None] - [0, 1]) ** 2)
+    return -(
+        ((X @ model.coef_[1] + model.intercept_[1])[:, None] - [0, 1]) ** 2
+    )
 
 
 def gains_by_labelling(X, y):
@@ -295,7 +315,9 @@ def gains_by_labelling(X, y):
         ),
     ]
     return [
-        (merit(new, X) - merit(old, X))[np.arange(len(y)), labellings].sum(axis=1)
+        (merit(new, X) - merit(old, X))[np.arange(len(y)), labellings].sum(
+            axis=1
+        )
         for merit, old, new in contests
     ]
 
@@ -317,7 +339,9 @@ for index, name in enumerate(names):
         color=Colour.HARMED if index % 2 else Colour.SEMI_SUPERVISED,
         label=name,
     )
-for panel, title in zip(axes, ["Log-likelihood (nats)", "Squared loss"], strict=True):
+for panel, title in zip(
+    axes, ["Log-likelihood (nats)", "Squared loss"], strict=True
+):
     panel.axhline(0, color=Colour.SUPERVISED, linewidth=1)
     panel.set_yscale("symlog", linthresh=1)
     panel.autoscale_view()
@@ -348,7 +372,10 @@ page.check(
 )
 
 # %% tags=["remove-input"]
-wins, losses = np.sum(worst_case > 1e-8, axis=0), np.sum(worst_case < -1e-8, axis=0)
+wins, losses = (
+    np.sum(worst_case > 1e-8, axis=0),
+    np.sum(worst_case < -1e-8, axis=0),
+)
 page.claim(
     "mey/theorem-17",
     "The pessimistic estimate's likelihood on the fully labelled sample is at least the supervised estimate's, whatever the labels.",
@@ -384,17 +411,24 @@ def error_rates(learner, draw, per_class):
     """The error on 400 points without and with their features in the fit, in each sample."""
     rates = []
     for split in range(splits):
-        X, truth = draw(400 + 2 * per_class, np.random.default_rng([seed, split]))
+        X, truth = draw(
+            400 + 2 * per_class, np.random.default_rng([seed, split])
+        )
         y = hide(truth, per_class)
         alone = learner().fit(X[y >= 0], y[y >= 0]).predict(X)
         together = learner().fit(X, y).transduction_
-        rates.append(np.mean([alone != truth, together != truth], axis=1, where=y < 0))
+        rates.append(
+            np.mean([alone != truth, together != truth], axis=1, where=y < 0)
+        )
     return np.transpose(rates)
 
 
 # %% tags=["hide-input"]
 rows = []
-for problem, draw, per_class in [("Bands", bands, 5), ("Gaussians", gaussians, 10)]:
+for problem, draw, per_class in [
+    ("Bands", bands, 5),
+    ("Gaussians", gaussians, 10),
+]:
     for name, learner in [
         ("EM", EMLinearDiscriminant),
         ("Pessimistic LDA", PessimisticLinearDiscriminant),
@@ -489,7 +523,9 @@ np.round(sure_gains, 2)
 # ```
 
 # %% tags=["self-check"]
-page.self_check(lambda: np.allclose(sure_gains, [0, 0, 5 / 3, 656 / 21], atol=0.01))
+page.self_check(
+    lambda: np.allclose(sure_gains, [0, 0, 5 / 3, 656 / 21], atol=0.01)
+)
 
 # %% [markdown]
 # ```{exercise} Extend: a truth near a candidate

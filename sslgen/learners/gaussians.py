@@ -98,8 +98,8 @@ class GaussianClassifier(ProbabilisticClassifier):
 
     def _discriminate(self, X: Floats) -> Floats:
         weights = self._model.discriminants
-        slopes: Floats = weights[:, :-1] / self._scale
-        return (X - self._centre) @ slopes.T + weights[:, -1]
+        scores: Floats = (X - self._centre) @ (weights[:, :-1] / self._scale).T + weights[:, -1]
+        return scores
 
     def _predict_proba(self, X: Floats) -> Floats:
         return softmax(self._discriminate(X), axis=1)  # type: ignore[no-any-return]

@@ -91,7 +91,7 @@ class EMLinearDiscriminant(_EMClassifier):
     """
 
     def __init__(
-        self, *, min_variance: float | None = None, max_iter: int = 2000, tol: float = 1e-7
+        self, *, min_variance: float | None = None, max_iter: int = 2000, tol: float = 1e-6
     ) -> None:
         self.min_variance = min_variance
         self.max_iter = max_iter

@@ -10,9 +10,6 @@ from sslgen.learners.base import Floats, Sample, ScoringClassifier
 from sslgen.learners.gaussians import GaussianClassifier, Gaussians, Moments
 from sslgen.validation import real_in_range
 
-# Directions this much shorter than the longest are rounding error in collinear features.
-RANK_TOL = 1e-10
-
 
 class PessimisticLinearDiscriminant(GaussianClassifier):
     """Linear discriminant analysis by maximum contrastive pessimistic likelihood (§6.2.2).
@@ -90,9 +87,10 @@ class ProjectedLeastSquares(ScoringClassifier):
 
     Parameters
     ----------
-    alpha : float
-        A ridge penalty on the weights of the standardised features; the guarantee is then for the
-        penalised loss. Use one, such as 10, unless labels far outnumber features.
+    alpha : float or None
+        The ridge penalty of the supervised fit, on standardised features. None means no penalty if
+        there are at least two labels per feature, and otherwise d, since plain least squares is
+        then little better than chance. The guaranteed loss never includes the penalty.
     max_iter : int
         The most steps of the projection.
     tol : float
@@ -116,32 +114,31 @@ class ProjectedLeastSquares(ScoringClassifier):
     1.05
     """
 
-    def __init__(self, *, alpha: float = 0.0, max_iter: int = 2000, tol: float = 1e-6) -> None:
+    def __init__(
+        self, *, alpha: float | None = None, max_iter: int = 2000, tol: float = 1e-4
+    ) -> None:
         self.alpha = alpha
         self.max_iter = max_iter
         self.tol = tol
 
     def _fit(self, sample: Sample) -> None:
-        alpha = real_in_range("alpha", self.alpha, 0, 1e12)
-        # Units from the labelled rows fix which solution is taken when those rows allow many.
+        n, d = sample.labelled.shape
+        automatic = d if n < 2 * d else 0
+        alpha = real_in_range("alpha", automatic if self.alpha is None else self.alpha, 0, 1e12)
+        # Units come from the labelled rows, so the supervised fit is the same with or without
+        # the unlabelled ones.
         scaler = StandardScaler().fit(sample.labelled)
         design = np.column_stack([scaler.transform(sample.X), np.ones(len(sample.X))])
-        labelled, targets = design[sample.is_labelled], sample.one_hot
-        if alpha:
-            # A ridge penalty is the squared error on one more labelled row per feature.
-            d = self.n_features_in_
-            labelled = np.vstack([labelled, np.sqrt(alpha) * np.eye(d, d + 1)])
-            targets = np.pad(targets, [(0, d), (0, 0)])
-        weights = np.linalg.lstsq(labelled, targets, rcond=RANK_TOL)[0].T
+        # The features are centred, so the intercepts are the class shares.
+        left, lengths, axes = _decompose(design[sample.is_labelled, :-1])
+        slopes = sample.one_hot.T @ left * (lengths / (lengths**2 + alpha)) @ axes
+        weights = np.column_stack([slopes, sample.one_hot.mean(axis=0)])
 
         # In an orthonormal basis for the fitted values, the metric XᵀX is the Euclidean one.
-        design = np.vstack([labelled, design[~sample.is_labelled]])
-        basis, lengths, axes = svd(design, full_matrices=False, check_finite=False)
-        rank = np.count_nonzero(lengths > RANK_TOL * lengths[0])
-        basis, lengths, axes = basis[:, :rank], lengths[:rank], axes[:rank]
+        basis, lengths, axes = _decompose(design)
         supervised = weights @ axes.T * lengths
-        known = targets.T @ basis[: len(labelled)]
-        unlabelled = basis[len(labelled) :]
+        known = sample.one_hot.T @ basis[sample.is_labelled]
+        unlabelled = basis[~sample.is_labelled]
 
         def reply_to(labels: Floats) -> Reply[Floats]:
             fit = known + labels @ unlabelled
@@ -160,3 +157,10 @@ class ProjectedLeastSquares(ScoringClassifier):
 
     def _scores(self, X: Floats) -> Floats:
         return X @ self.coef_.T + self.intercept_  # type: ignore[no-any-return]
+
+
+def _decompose(matrix: Floats) -> tuple[Floats, Floats, Floats]:
+    """The singular value decomposition, without the directions that are only rounding error."""
+    left, lengths, axes = svd(matrix, full_matrices=False, check_finite=False)
+    rank = np.count_nonzero(lengths > 1e-10 * max(lengths[0], 1))
+    return left[:, :rank], lengths[:rank], axes[:rank]

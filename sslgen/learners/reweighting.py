@@ -27,8 +27,9 @@ class MarginalReweighting(ProbabilisticClassifier):
         The most cells. None means one per distinct labelled row if those rows occur twice on
         average, and otherwise √n.
     C : float
-        The inverse strength of the ridge penalty on standardised features. Eq. 8 has none, which
-        is ``np.inf``.
+        The inverse strength of the ridge penalty. Eq. 8 has none, which is ``np.inf``.
+    standardise : bool
+        Whether to give every feature unit variance. Turn it off if they share one unit.
     max_iter : int
         The most steps of the logistic solver.
     random_state : int, RandomState or None
@@ -53,19 +54,21 @@ class MarginalReweighting(ProbabilisticClassifier):
         *,
         n_cells: int | None = None,
         C: float = 1.0,
+        standardise: bool = True,
         max_iter: int = 1000,
         random_state: int | np.random.RandomState | None = None,
     ) -> None:
         self.n_cells = n_cells
         self.C = C
+        self.standardise = standardise
         self.max_iter = max_iter
         self.random_state = random_state
 
     def _fit(self, sample: Sample) -> None:
         strength = real_in_range("C", self.C, 1e-12, np.inf)
         max_iter = integer_in_range("max_iter", self.max_iter, 1, 10**9)
-        self._scaler = StandardScaler().set_output(transform="default").fit(sample.labelled)
-        rows = self._scaler.transform(sample.X)
+        self._scaler = StandardScaler(with_std=self.standardise).set_output(transform="default")
+        rows = self._scaler.fit(sample.labelled).transform(sample.X)
         labelled = rows[sample.is_labelled]
 
         centres = self._cell_centres(labelled)

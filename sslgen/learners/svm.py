@@ -27,6 +27,7 @@ class _MarginClassifier(SemiSupervisedClassifier):
         kernel: Literal["linear", "rbf"] = "linear",
         gamma: float | None = None,
         n_components: int = 100,
+        standardise: bool = True,
         max_iter: int = 500,
         tol: float = 1e-4,
         random_state: int | np.random.RandomState | None = None,
@@ -37,6 +38,7 @@ class _MarginClassifier(SemiSupervisedClassifier):
         self.kernel = kernel
         self.gamma = gamma
         self.n_components = n_components
+        self.standardise = standardise
         self.max_iter = max_iter
         self.tol = tol
         self.random_state = random_state
@@ -52,7 +54,7 @@ class _MarginClassifier(SemiSupervisedClassifier):
         if self.kernel not in ("linear", "rbf"):
             raise ValueError(f"kernel must be 'linear' or 'rbf', not {self.kernel!r}")
 
-        steps = [StandardScaler()]
+        steps = [StandardScaler(with_std=self.standardise)]
         if self.kernel == "rbf":
             components = min(components, len(sample.X))
             steps.append(
@@ -76,7 +78,7 @@ class S3VM(_MarginClassifier, ScoringClassifier):
 
     Over the weights and the missing labels it minimises ``½‖w‖² + C Σ labelled loss + C u (n/m) Σ
     unlabelled loss``, where the loss is the squared hinge and u is ``unlabelled_weight``. The
-    search starts at the supervised SVM and ends in a local minimum. Features are standardised,
+    search starts at the supervised SVM and ends in a local minimum. Features are centred,
     and the intercept is penalised like a weight. It carries no guarantee.
 
     Limits: two classes. A step costs O(mp²) for p features, or p landmarks with the RBF kernel.
@@ -92,9 +94,11 @@ class S3VM(_MarginClassifier, ScoringClassifier):
     kernel : {"linear", "rbf"}
         The RBF kernel is approximated by the Nyström method.
     gamma : float or None
-        The RBF kernel's coefficient on standardised features; None means 1/d.
+        The RBF kernel's coefficient, after any standardising; None means 1/d.
     n_components : int
         The number of Nyström landmarks.
+    standardise : bool
+        Whether to give every feature unit variance. Turn it off if they share one unit.
     max_iter : int
         The most rounds of relabelling.
     tol : float
@@ -150,7 +154,7 @@ class S4VM(_MarginClassifier):
         larger value hedges against more boundaries, and so departs less from the SVM.
     risk_aversion : float
         How many of the SVM's errors must be repaired to pay for one new error; at least 1.
-    C, unlabelled_weight, balance, kernel, gamma, n_components, max_iter, tol
+    C, unlabelled_weight, balance, kernel, gamma, n_components, standardise, max_iter, tol
         As for :class:`S3VM`.
     random_state : int, RandomState or None
         The seed of the starts and the landmarks.
@@ -186,6 +190,7 @@ class S4VM(_MarginClassifier):
         kernel: Literal["linear", "rbf"] = "linear",
         gamma: float | None = None,
         n_components: int = 100,
+        standardise: bool = True,
         max_iter: int = 500,
         tol: float = 1e-4,
         random_state: int | np.random.RandomState | None = None,
@@ -197,6 +202,7 @@ class S4VM(_MarginClassifier):
             kernel=kernel,
             gamma=gamma,
             n_components=n_components,
+            standardise=standardise,
             max_iter=max_iter,
             tol=tol,
             random_state=random_state,

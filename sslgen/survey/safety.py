@@ -56,8 +56,9 @@ def safest_labelling(
     The objective is the least, over the candidates taken as the truth, of gain − λ·loss. Points on
     which the candidates vote alike are interchangeable, so the integer program has one variable
     per pattern of votes, however many points there are. The solver stops within 1% of the best
-    objective or after 200 branches, and the result is never worse than the baseline under any
-    candidate.
+    objective or after 200 branches. Beyond 256 patterns it rounds the linear relaxation, which
+    moves at most one point per candidate. Either way the result is checked, and is never worse than
+    the baseline under any candidate.
 
     Parameters
     ----------
@@ -88,7 +89,7 @@ def safest_labelling(
     solution = milp(
         np.r_[np.zeros(len(sizes)), -1],
         constraints=LinearConstraint(np.c_[payoffs, -np.ones(len(payoffs))], lb=0),
-        integrality=np.r_[np.ones(len(sizes)), 0],
+        integrality=np.r_[np.full(len(sizes), len(sizes) <= 256), False],
         bounds=Bounds(0, np.r_[sizes, np.inf]),
         options={"mip_rel_gap": 0.01, "node_limit": 200},
     )

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import lsq_linear, minimize
 from sklearn.base import clone
+from sklearn.datasets import load_breast_cancer
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -119,7 +120,7 @@ def test_projection_matches_bounded_least_squares_on_the_hat_matrix(seed):
     hat = design @ np.linalg.pinv(design)
     supervised = design @ np.linalg.lstsq(design[:5], y[:5])[0]
     soft = lsq_linear(hat[:, 5:], supervised - hat[:, :5] @ y[:5], (0, 1), tol=1e-14).x
-    model = ProjectedLeastSquares(tol=1e-13).fit(X, y)
+    model = ProjectedLeastSquares(alpha=0, tol=1e-13).fit(X, y)
     np.testing.assert_allclose(
         model.decision_function(X), 2 * hat @ np.r_[y[:5], soft] - 1, atol=1e-4
     )
@@ -133,15 +134,11 @@ def test_without_unlabelled_rows_it_is_least_squares(alpha):
     np.testing.assert_allclose(scores, reference.predict(X))
 
 
-def test_with_a_ridge_the_guarantee_is_for_the_penalised_loss():
-    X, y = problem(1, n=4, d=6)
-
-    def merit(model, X):
-        penalty = 0.3 * np.sum((model.coef_ * X[:4].std(axis=0)) ** 2)
-        return negative_squared_loss(model, X) - penalty / len(X)
-
-    model, gains, _ = gains_under_every_labelling(ProjectedLeastSquares(alpha=0.3), merit, X, y)
-    assert 0 < model.worst_case_gain_ == pytest.approx(gains.min())
+def test_the_default_copes_with_as_many_features_as_labels():
+    X, truth = load_breast_cancer(return_X_y=True)
+    y = np.where(np.arange(len(X)) % 19 == 0, truth, -1)
+    assert ProjectedLeastSquares(alpha=0).fit(X, y).score(X, truth) < 0.8
+    assert ProjectedLeastSquares().fit(X, y).score(X, truth) > 0.85
 
 
 @seeded

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from scipy.optimize import minimize
-from sklearn.datasets import load_wine
+from sklearn.datasets import load_iris
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -22,10 +22,12 @@ def test_on_a_finite_space_it_minimises_equation_8():
     np.testing.assert_allclose(model.predict_proba(x[:, None])[:, 1], expected, atol=1e-4)
 
 
-def test_without_unlabelled_rows_it_is_logistic_regression():
-    X, y = load_wine(return_X_y=True)
-    reference = make_pipeline(StandardScaler(), LogisticRegression(tol=1e-6)).fit(X, y)
-    model = MarginalReweighting(random_state=0).fit(X, y)
+@pytest.mark.parametrize("standardise", [True, False])
+def test_without_unlabelled_rows_it_is_logistic_regression(standardise):
+    X, y = load_iris(return_X_y=True)
+    scaler = StandardScaler(with_std=standardise)
+    reference = make_pipeline(scaler, LogisticRegression(tol=1e-6)).fit(X, y)
+    model = MarginalReweighting(standardise=standardise, random_state=0).fit(X, y)
     np.testing.assert_allclose(model.predict_proba(X), reference.predict_proba(X), atol=1e-8)
 
 

@@ -29,6 +29,14 @@ def test_without_unlabelled_rows_both_are_liblinears_svm(n, d):
     assert np.array_equal(S4VM(C=3).fit(X, y).predict(queries), reference.predict(queries))
 
 
+def test_features_can_keep_their_units():
+    X, y = noise(0, 40, 0, 3)
+    X = (X - X.mean(axis=0)) * [0.1, 1, 10]
+    expected = LinearSVC(tol=1e-10, dual=False).fit(X, y).decision_function(X)
+    scores = S3VM(standardise=False).fit(X, y).decision_function(X)
+    np.testing.assert_allclose(scores, expected, atol=1e-6)
+
+
 def test_s3vm_is_the_weighted_svm_of_its_own_labels():
     X, y = noise(2)
     model = S3VM(balance=1, unlabelled_weight=2, tol=1e-12).fit(X, y)

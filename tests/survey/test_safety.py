@@ -31,8 +31,9 @@ def test_gains_are_differences_in_correct_labels():
     assert np.array_equal(accuracy_gains(cube, cube, baseline), expected)
 
 
-def test_many_points_and_candidates_stay_safe():
-    votes = np.random.default_rng(0).random((9, 20_000)) < 0.5
+@pytest.mark.parametrize("count", [8, 12])
+def test_many_points_and_candidates_stay_safe(count):
+    votes = np.random.default_rng(0).random((count + 1, 20_000)) < 0.5
     chosen = safest_labelling(votes[1:], votes[0])
     assert accuracy_gains([chosen], votes[1:], votes[0]).min() > 2000
 
