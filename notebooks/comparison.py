@@ -14,7 +14,7 @@
 # does without them.
 
 # %% tags=["parameters"]
-splits = 14  # [10, 200] samples on which each learner is refitted
+splits = 14  # [10, 60] samples on which each learner is refitted
 labels_per_class = 5  # [2, 15] labelled rows of each class
 seed = 0  # [0, 1e9] seed of every simulation
 
@@ -116,7 +116,7 @@ page.figure(
 # scikit-learn's self-training it is the logistic regression inside.) Both are scored on the same test
 # rows, so the luck of the split largely cancels in their difference.
 #
-# Nothing is tuned here, since ten labels cannot support much tuning. Our learners run at their defaults,
+# Nothing is tuned here, since so few labels cannot support much tuning. Our learners run at their defaults,
 # except that S4VM makes 25 starts to save time. Label spreading's kernel width grows with the number of
 # features, because its fixed default suits only a few. One caution: we chose several of our defaults on
 # problems like these, the bundled data included, so they have an advantage that scikit-learn's do not.
@@ -253,7 +253,7 @@ page.claim(
 # no structure to use, and fell back on its counterpart.
 #
 # Not every gain is owed to an assumption. Most of our learners rescale the features inside, and 200 more
-# rows give better scales than ten do. To see how much that is worth, switch the penalty off and keep the
+# rows give better scales than a handful do. To see how much that is worth, switch the penalty off and keep the
 # rows.
 
 # %%
@@ -321,8 +321,8 @@ before = np.array(
 beats_all = before - gains < before.min(axis=0)
 page.say(
     f"Of the {helped.sum()} decisive gains, {(helped & beats_all).sum()} end below the best supervised "
-    "error in their column. That best is picked with hindsight, so it is a stern test. But it shows that "
-    "choosing the model can matter as much as adding unlabelled data to it."
+    "error in their column. For the rest, a better choice of supervised model would have done as much. "
+    "That choice is made with hindsight, so the test is a stern one."
 )
 
 # %% [markdown]

@@ -100,7 +100,7 @@ page.figure(
 )
 
 # %% [markdown]
-# ```{prf:proposition} Independent priors (Seeger; §2.1.1)
+# ```{prf:proposition} Independent priors: Seeger, §2.1.1
 # :label: limits-priors
 # If $\mu$ and $\theta$ are independent under the prior, $X \sim P(x \mid \mu)$ and
 # $Y \sim P(y \mid x, \theta)$, then $P(\theta \mid S, U) = P(\theta \mid S)$.
@@ -169,7 +169,7 @@ page.claim(
 # The same argument works without a prior. A label-free observation informs a parameter only if the
 # model's $P(X)$ depends on it.
 #
-# ```{prf:proposition} Fisher information (Zhang and Oles; §2.1.2)
+# ```{prf:proposition} Fisher information: Zhang and Oles, §2.1.2
 # :label: limits-fisher
 # The sample carries information $n I_{\mathrm{lab}} + m I_{\mathrm{unlab}}$ about $\alpha$, where
 # $I_{\mathrm{lab}}$ is the variance of $\partial_\alpha \ln P(X, Y \mid \alpha)$ and
@@ -361,7 +361,7 @@ page.claim(
 # summed over all $n + m$ points, with a ridge penalty. Its *gain* is the supervised rule's loss
 # minus its own.
 #
-# ```{prf:proposition} No safe improvement (Krijthe and Loog; §2.1.4)
+# ```{prf:proposition} No safe improvement: Krijthe and Loog, §2.1.4
 # :label: limits-unsafe
 # Let $\phi$ be decreasing, and let the supervised rule be the only minimiser on the labelled points.
 # Then every other rule has a negative gain under some labelling of $U$.
@@ -372,6 +372,7 @@ page.claim(
 # $-1$ if the new rule raised its score, and $+1$ otherwise. No margin has grown, so no loss has fallen.
 # ```
 #
+# The second step alone shows that no gain is guaranteed if we score only $U$, as the survey does.
 # The logistic, hinge and exponential losses all decrease. The squared loss $(1 - y\, w \cdot x)^2$
 # breaks the assumption: a score of 3 is too large for *either* label, so shrinking it is safe. We
 # take four labelled and eight unlabelled points in the plane, and search a grid of rules.
@@ -461,7 +462,7 @@ page.claim(
 # Unlabelled data can map the manifold, which looks like a way round the curse of dimensionality. It
 # is not needed.
 #
-# ```{prf:proposition} The same minimax rate (Lafferty and Wasserman; §2.1.5)
+# ```{prf:proposition} The same minimax rate: Lafferty and Wasserman, §2.1.5
 # :label: limits-manifold
 # For smooth regression functions on a smooth manifold, a supervised learner attains the minimax rate
 # of the manifold's own dimension. With two derivatives, that rate is $n^{-4/(4+k)}$.
@@ -549,7 +550,7 @@ page.claim(
 # The results so far restrict the model. Ben-David, Lu and Pál guessed that something similar is true
 # of every problem, so long as $P(X)$ rules out no labelling.
 #
-# ```{prf:remark} Conjectures 1 and 2 (§2.1.6)
+# ```{prf:remark} Conjectures 1 and 2: §2.1.6
 # :label: limits-conjectures
 # For every class $H$ there is a constant $c(H)$ such that, for every $P(X)$ and all small enough
 # $\epsilon$ and $\delta$,
@@ -593,7 +594,7 @@ necessary = np.array(
 # $1/\sqrt{n}$: smaller, and mistakes cost nothing; larger, and they are easy to avoid.
 
 # %%
-counts = np.array([16, 64, 256, 1024])
+counts = np.array([16, 64, 250, 1000])
 noisy = [
     thresholds.noisy_excess_risks(n, 0.85 / n**0.5, repeats=repeats, rng=rng)
     for n in counts
@@ -655,7 +656,7 @@ page.claim(
     "in general, by Theorem 4.",
     illustrated_if(factors[-1] < 1.5 * factors[0]),
     evidence=f"For thresholds, in mean excess risk, it is worth {factors.min():.1f} to "
-    f"{factors.max():.1f} times the labels from $n=16$ to 1,024.",
+    f"{factors.max():.1f} times the labels from $n=16$ to 1,000.",
 )
 
 # %% [markdown]
@@ -663,7 +664,7 @@ page.claim(
 #
 # For a class of finite size or dimension, a slightly weaker form of Conjecture 1 is a theorem.
 #
-# ```{prf:theorem} The survey's Theorem 1 (Darnstädt, Simon and Szörényi)
+# ```{prf:theorem} The survey's Theorem 1: Darnstädt, Simon and Szörényi
 # :label: limits-constant
 # Let $H$ contain both constant rules, and let the labels come from a rule of $H$. For every $P(X)$,
 #
@@ -732,7 +733,7 @@ page.table(
 growth = np.diff(without) / np.diff(doublings)
 page.claim(
     "mey/theorem-1",
-    r"For a finite class with both constants, knowing $P(X)$ saves at most a factor $O(\ln |H|)$.",
+    r"For a finite class with both constants, knowing $P(X)$ saves at most a factor $O(\ln \lvert H \rvert)$.",
     illustrated_if(
         at_most(without, occam) and agree(growth[-3:], growth[-1], rtol=0.3)
     ),
@@ -746,7 +747,7 @@ page.claim(
 #
 # ## When every labelling is allowed, not even that
 #
-# ```{prf:theorem} The survey's Theorem 2 (Golovnev, Pál and Szörényi)
+# ```{prf:theorem} The survey's Theorem 2: Golovnev, Pál and Szörényi
 # :label: limits-all-labellings
 # Let the domain be finite, and let $H$ hold all of its labellings. Any supervised learner with no
 # training error has $n_{\mathrm{SL}}(2\epsilon, 2\delta) \le n_{\mathrm{SSL}}(\epsilon, \delta)$.

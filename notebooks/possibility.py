@@ -30,7 +30,13 @@ from numpy.polynomial import Chebyshev
 from scipy.special import bdtr
 
 from sslgen import page, plots
-from sslgen.claims import agree, at_most, frequency_agrees, illustrated_if, judge
+from sslgen.claims import (
+    agree,
+    at_most,
+    frequency_agrees,
+    illustrated_if,
+    judge,
+)
 from sslgen.plots import Colour
 from sslgen.plots.diagrams import draw_halves
 from sslgen.survey import circles, occupancy
@@ -42,7 +48,7 @@ rng = np.random.default_rng(seed)
 # %% [markdown]
 # ## Strings of bits
 #
-# ```{prf:theorem} The survey's Theorem 3 (Darnstädt, Simon and Szörényi)
+# ```{prf:theorem} The survey's Theorem 3: Darnstädt, Simon and Szörényi
 # :label: possible-strings
 # There are a class and a family of marginals for which, with exact labels,
 #
@@ -76,7 +82,9 @@ rng = np.random.default_rng(seed)
 # matches. After the shuffle, nothing tells them from the target.
 
 # %%
-rates = np.repeat(1 / np.arange(2, 10), 2 ** np.arange(8))  # 255 bits; the first is the target
+rates = np.repeat(
+    1 / np.arange(2, 10), 2 ** np.arange(8)
+)  # 255 bits; the first is the target
 strings = rng.random((repeats, 6, len(rates))) < rates
 fits = (strings == strings[:, :, :1]).all(axis=1)
 chose_decoy = (fits * rng.random(fits.shape)).argmax(axis=1) != 0
@@ -85,7 +93,9 @@ chose_decoy = (fits * rng.random(fits.shape)).argmax(axis=1) != 0
 page.check(
     "With 255 bits and six labels, a decoy is chosen as often as the exact sum says.",
     frequency_agrees(chose_decoy.sum(), repeats, slowly_decaying(7).failure(6)),
-    wrong=frequency_agrees(chose_decoy.sum(), repeats, slowly_decaying(2).failure(6)),
+    wrong=frequency_agrees(
+        chose_decoy.sum(), repeats, slowly_decaying(2).failure(6)
+    ),
 )
 
 # %% [markdown]
@@ -104,15 +114,34 @@ labels = {}
 for name, decay in decays.items():
     family = [Decoys(decay[:k], 2.0 ** blocks[:k]) for k in doublings]
     labels[name] = np.array(
-        [[labels_needed(d.failure, 0.1), labels_needed(d.pruned(0.1).failure, 0.1)] for d in family]
+        [
+            [
+                labels_needed(d.failure, 0.1),
+                labels_needed(d.pruned(0.1).failure, 0.1),
+            ]
+            for d in family
+        ]
     ).T
 guarantee = occam_labels(2**10, epsilon=0.1, delta=0.1)
 
 # %% tags=["hide-input"]
 figure, row = plots.panels(3, height=2.9, sharey=True)
-for axes, (name, (supervised, informed)) in zip(row, labels.items(), strict=True):
-    axes.loglog(doublings + 1, supervised, color=Colour.SUPERVISED, lw=3.5, label="without $P(X)$")
-    axes.loglog(doublings + 1, informed, color=Colour.SEMI_SUPERVISED, label="with $P(X)$")
+for axes, (name, (supervised, informed)) in zip(
+    row, labels.items(), strict=True
+):
+    axes.loglog(
+        doublings + 1,
+        supervised,
+        color=Colour.SUPERVISED,
+        lw=3.5,
+        label="without $P(X)$",
+    )
+    axes.loglog(
+        doublings + 1,
+        informed,
+        color=Colour.SEMI_SUPERVISED,
+        label="with $P(X)$",
+    )
     axes.set(title=name, xlabel=r"$\log_2$ of the length")
 row[1].axhline(guarantee, color=Colour.BOUND, label="union bound")
 row[0].set(ylabel="labels needed")
@@ -151,7 +180,7 @@ page.say(
 # class holds the rules "positive on this algebraic set, negative off it". It can pick out any finite
 # set of points, so its VC dimension is infinite.
 #
-# ```{prf:theorem} The survey's Theorem 4 (Globerson, Livni and Shalev-Shwartz)
+# ```{prf:theorem} The survey's Theorem 4: Globerson, Livni and Shalev-Shwartz
 # :label: possible-varieties
 # There is a family of marginals, each carried by algebraic sets, under each of which
 #
@@ -179,7 +208,9 @@ page.say(
 # %%
 def interpolate(curve, x):
     """The polynomial of least degree, up to the curve's own, through its points above x."""
-    return Chebyshev.fit(x, curve(x), min(len(x) - 1, curve.degree()), domain=[-1, 1])
+    return Chebyshev.fit(
+        x, curve(x), min(len(x) - 1, curve.degree()), domain=[-1, 1]
+    )
 
 
 def misses_the_curve(degree, labelled):
@@ -193,7 +224,9 @@ def misses_the_curve(degree, labelled):
 trials = repeats // 2
 misses = sum(misses_the_curve(degree=3, labelled=8) for _ in range(trials))
 degrees = 2 ** np.arange(11)
-to_trace = [labels_needed(lambda n, r=r: bdtr(min(r, n), n, 0.5), 0.1) for r in degrees]
+to_trace = [
+    labels_needed(lambda n, r=r: bdtr(min(r, n), n, 0.5), 0.1) for r in degrees
+]
 to_name = labels_needed(partial(occupancy.best_failure, 2, epsilon=0.1), 0.1)
 
 # %% tags=["hide-input"]
@@ -202,14 +235,35 @@ page.check(
     frequency_agrees(misses, trials, bdtr(3, 8, 0.5)),
     wrong=frequency_agrees(misses, trials, bdtr(2, 8, 0.5)),
 )
-upper, lower = Chebyshev([1.2, 0.2, 0, 0.3, 0, 0.5]), Chebyshev([-1.2, 0, 0.3, 0, -0.2, 0.4])
+upper, lower = (
+    Chebyshev([1.2, 0.2, 0, 0.3, 0, 0.5]),
+    Chebyshev([-1.2, 0, 0.3, 0, -0.2, 0.4]),
+)
 x, seen = np.linspace(-1, 1, 200), np.array([-0.85, -0.3, 0.25, 0.8])
 figure, (left, right) = plots.panels(2, height=2.9)
 left.plot(x, upper(x), color=Colour.POSITIVE, label="positive curve")
 left.plot(x, lower(x), "--", color=Colour.NEGATIVE, label="negative curve")
-left.plot(x, interpolate(upper, seen)(x), ":", color=Colour.SUPERVISED, label="supervised guess")
-left.plot(seen, upper(seen), "o", color=Colour.POSITIVE, markeredgecolor="black", markersize=6)
-left.set(title="Four points of a quintic", xlabel="$x_1$", ylabel="$x_2$", ylim=(-2.2, 4.8))
+left.plot(
+    x,
+    interpolate(upper, seen)(x),
+    ":",
+    color=Colour.SUPERVISED,
+    label="supervised guess",
+)
+left.plot(
+    seen,
+    upper(seen),
+    "o",
+    color=Colour.POSITIVE,
+    markeredgecolor="black",
+    markersize=6,
+)
+left.set(
+    title="Four points of a quintic",
+    xlabel="$x_1$",
+    ylabel="$x_2$",
+    ylim=(-2.2, 4.8),
+)
 left.legend(loc="upper left")
 right.loglog(degrees, to_trace, color=Colour.SUPERVISED, label="without $P(X)$")
 right.axhline(20 * np.log(20), color=Colour.BOUND, label="Eq. 5")
@@ -232,7 +286,10 @@ worst_ratio = 0.0
 for epsilon, delta in product([0.4, 0.1, 0.01], [0.5, 0.1, 0.001]):
     allowed = np.ceil(2 / epsilon * np.log(2 / delta)) - 1
     heavy_curve_missed = (masses > epsilon) * (1 - masses) ** allowed
-    worst_ratio = max(worst_ratio, (heavy_curve_missed + heavy_curve_missed[::-1]).max() / delta)
+    worst_ratio = max(
+        worst_ratio,
+        (heavy_curve_missed + heavy_curve_missed[::-1]).max() / delta,
+    )
 page.claim(
     "mey/theorem-4",
     "On algebraic curves, Eq. 5 bounds the labels needed with $P(X)$, and nothing bounds them without.",
@@ -253,7 +310,10 @@ page.claim(
 # %%
 curve_counts = np.array([2, 5, 10, 20, 50, 100, 200])
 exact = np.array(
-    [labels_needed(partial(occupancy.best_failure, k, epsilon=0.1), 0.1) for k in curve_counts]
+    [
+        labels_needed(partial(occupancy.best_failure, k, epsilon=0.1), 0.1)
+        for k in curve_counts
+    ]
 )
 printed = 2 / 0.1 * np.log(2 / 0.1)
 corrected = np.array([occam_labels(2.0**k, 0.1, 0.1) for k in curve_counts])
@@ -261,7 +321,12 @@ corrected = np.array([occam_labels(2.0**k, 0.1, 0.1) for k in curve_counts])
 # %% tags=["hide-input"]
 figure, axes = plots.panels(height=2.8)
 axes.loglog(curve_counts, corrected, color=Colour.BOUND, label="union bound")
-axes.loglog(curve_counts, exact, color=Colour.SEMI_SUPERVISED, label="best possible learner")
+axes.loglog(
+    curve_counts,
+    exact,
+    color=Colour.SEMI_SUPERVISED,
+    label="best possible learner",
+)
 axes.axhline(printed, color=Colour.AS_PRINTED, linestyle="--", label="Eq. 5")
 axes.set(xlabel="equally likely curves $k$", ylabel="labels needed with $P(X)$")
 axes.legend()
@@ -303,7 +368,9 @@ coil = radius[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
 figure, (left, right) = plots.panels(2, height=2.9)
 draw_halves(left, ring, title="A plain embedding")
 draw_halves(right, coil, title="A coiled embedding")
-figure.legend(*left.get_legend_handles_labels(), loc="outside lower center", ncols=2)
+figure.legend(
+    *left.get_legend_handles_labels(), loc="outside lower center", ncols=2
+)
 page.figure(
     "possible-embeddings",
     figure,
@@ -315,7 +382,7 @@ page.figure(
 )
 
 # %% [markdown]
-# ```{prf:proposition} Half circles (§2.2.3)
+# ```{prf:proposition} Half circles: §2.2.3
 # :label: possible-halves
 # On a known curve, the halves have VC dimension 2. Over all curves, their VC dimension is infinite.
 # ```
@@ -326,7 +393,10 @@ page.figure(
 
 # %%
 angles = rng.uniform(0, 2 * np.pi, 12)
-halves, arcs = circles.half_circle_labellings(angles), circles.arc_labellings(12)
+halves, arcs = (
+    circles.half_circle_labellings(angles),
+    circles.arc_labellings(12),
+)
 dimensions = circles.vc_dimension(halves), circles.vc_dimension(arcs)
 
 # %% [markdown]
@@ -339,7 +409,9 @@ dimensions = circles.vc_dimension(halves), circles.vc_dimension(arcs)
 points = np.column_stack([np.arange(7), np.zeros(7)])
 labellings = np.array(list(product([1, -1], repeat=7)))
 polygons = [circles.shattering_curve(labelling) for labelling in labellings]
-read_back = np.array([circles.half_labels(polygon, points) for polygon in polygons])
+read_back = np.array(
+    [circles.half_labels(polygon, points) for polygon in polygons]
+)
 simple = sum(circles.is_simple(polygon) for polygon in polygons)
 
 # %% tags=["hide-input"]
@@ -361,7 +433,12 @@ for name, sign, colour, marker in [
     ("negative", -1, Colour.NEGATIVE, "s"),
 ]:
     style = {"color": colour, "markersize": 9, "markeredgecolor": "black"}
-    axes.plot(*points[labellings[chosen] == sign].T, marker, label=f"{name} points", **style)
+    axes.plot(
+        *points[labellings[chosen] == sign].T,
+        marker,
+        label=f"{name} points",
+        **style,
+    )
 figure.legend(loc="outside lower center", ncols=4)
 page.figure(
     "possible-shattering",
@@ -439,7 +516,9 @@ page.claim(
 # It needs more exactly when it still fails too often with that many.
 
 # %%
-crossing = next(k for k in range(1000) if slowly_decaying(k).failure(guarantee) > 0.1)
+crossing = next(
+    k for k in range(1000) if slowly_decaying(k).failure(guarantee) > 0.1
+)
 crossing
 
 # %% [markdown]
@@ -470,7 +549,9 @@ page.self_check(
 
 # %%
 one_arc = circles.arc_labellings(8)
-two_arc_dimension = circles.vc_dimension((one_arc[:, None] | one_arc).reshape(-1, 8))
+two_arc_dimension = circles.vc_dimension(
+    (one_arc[:, None] | one_arc).reshape(-1, 8)
+)
 two_arc_dimension
 
 # %% [markdown]
@@ -478,4 +559,6 @@ two_arc_dimension
 # ```
 
 # %% tags=["self-check"]
-page.self_check(lambda: two_arc_dimension // 2 <= 2 < (two_arc_dimension + 1) // 2)
+page.self_check(
+    lambda: two_arc_dimension // 2 <= 2 < (two_arc_dimension + 1) // 2
+)

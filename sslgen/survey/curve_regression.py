@@ -49,7 +49,7 @@ def neighbour_errors(
         closeness = _embed(_TEST_ANGLES, curve) @ _embed(angles, curve).T
         nearest = np.argpartition(closeness, -neighbours, axis=1)[:, -neighbours:]
         bias = np.sin(angles)[nearest].mean(axis=1) - np.sin(_TEST_ANGLES)
-        return float(np.mean(bias**2)) + variance
+        return float(np.mean(bias**2) + variance)
 
     generator = np.random.default_rng(rng)
     samples = (generator.uniform(0, 2 * np.pi, labelled) for _ in range(repeats))

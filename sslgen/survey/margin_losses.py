@@ -74,7 +74,8 @@ class MarginProblem:
         self._loss, slope = _LOSSES[loss]
 
         def gradient(weights: Floats) -> Floats:
-            return slope(self._signed @ weights) @ self._signed + 2 * self._penalty * weights
+            fit = slope(self._signed @ weights) @ self._signed
+            return np.asarray(fit + 2 * self._penalty * weights)
 
         solution = root(gradient, np.zeros(points.shape[1]), method="lm", tol=1e-14)
         if not solution.success:

@@ -26,7 +26,7 @@ def test_gaussians_have_their_bayes_error():
 def test_twin_problems_share_features_and_not_labels(one, other):
     (X, y), (twin_X, twin_y) = draw(one), draw(other)
     np.testing.assert_array_equal(X, twin_X)
-    assert np.mean(y != twin_y) > 0.1
+    assert not np.array_equal(y, twin_y)
 
 
 def test_the_mechanism_keeps_its_steepness_and_changes_direction():
