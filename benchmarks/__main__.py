@@ -3,7 +3,16 @@
 import importlib
 import sys
 
-NAMES = ["theory", "bounds", "simulation", "survey", "learners", "training", "commands"]
+NAMES = [
+    "theory",
+    "bounds",
+    "simulation",
+    "survey",
+    "learners",
+    "training_data",
+    "training",
+    "commands",
+]
 
 
 def duration(seconds: float) -> str:
