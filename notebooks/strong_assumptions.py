@@ -70,7 +70,7 @@ def error_rate(learner, X, truth, labelled):
 # unlabelled data then reveals both components and their weights. One bit remains unknown, namely
 # which component is which class.
 #
-# ```{prf:theorem} The exponential value of labels (Castelli and Cover; Eq. 26)
+# ```{prf:theorem} The exponential value of labels: Castelli and Cover, Eq. 26
 # :label: strong-mixture
 # If a likelihood-ratio test on $n$ labelled examples names the components, then the expected
 # excess risk is at most
@@ -228,7 +228,7 @@ page.claim(
 #
 # This lies between 0 and the cluster's mass $P(C_i)$, and reaches that mass when the cluster is pure.
 #
-# ```{prf:theorem} Majority votes in known clusters (Rigollet; the survey's Theorem 8)
+# ```{prf:theorem} Majority votes in known clusters: Rigollet, the survey's Theorem 8
 # :label: strong-theorem-8
 # Give each cluster the majority label of the examples that fall in it. The excess risk on the
 # clusters, $\mathcal{E}_C$, satisfies
@@ -438,7 +438,7 @@ page.figure(
 )
 
 # %% [markdown]
-# ```{prf:theorem} Learning the decision sets (Singh, Nowak and Zhu; the survey's Theorem 9)
+# ```{prf:theorem} Learning the decision sets: Singh, Nowak and Zhu, the survey's Theorem 9
 # :label: strong-theorem-9
 # Suppose that a learner which knows the decision sets has expected excess risk at most
 # $\epsilon_2(n)$, and that no excess risk exceeds $\mathcal{E}_{\max}$. Put
@@ -611,7 +611,7 @@ page.figure(
 )
 
 # %% [markdown]
-# ```{prf:theorem} Regression in the exponential metric (Azizyan and colleagues; the survey's Theorem 10)
+# ```{prf:theorem} Regression in the exponential metric: Azizyan and colleagues, the survey's Theorem 10
 # :label: strong-theorem-10
 # Let $|Y| \le M$, and let the regression function be $L$-Lipschitz in $D$. Suppose that the
 # estimate of $p_\sigma$ is off by $\epsilon_m$ or more with probability at most $1/m$. With
@@ -635,7 +635,7 @@ page.figure(
 # $e^{\alpha\epsilon_m}$, which gives the general form.
 # ```
 #
-# ```{prf:corollary} The rate (the survey's Corollary 1)
+# ```{prf:corollary} The rate: the survey's Corollary 1
 # :label: strong-corollary-1
 # If $\mathcal{N}(r) \le (C/r)^\xi$, $m$ is large enough and $\tau$ is of order $n^{-1/(2+\xi)}$, the
 # expected excess risk is of order $n^{-2/(2+\xi)}$ at most (Eq. 36).
@@ -687,7 +687,7 @@ plain_risks = [
 # it smaller and the test stricter. Now for the weak point of all strong assumptions: we do not know
 # which target we face. The remedy is to treat $\alpha$ like any other tuning parameter.
 #
-# ```{prf:theorem} Validation protects (Azizyan and colleagues; the survey's Theorem 11)
+# ```{prf:theorem} Validation protects: Azizyan and colleagues, the survey's Theorem 11
 # :label: strong-theorem-11
 # Train the estimator for each of $J$ settings $\theta = (\tau, \alpha, \sigma)$, and keep the one
 # with the least squared error on $n$ further labelled points. For a constant $0 < a < 1$ that depends

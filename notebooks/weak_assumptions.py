@@ -46,7 +46,7 @@ def draw_means(axes, x, rows, **style):
 # %% [markdown]
 # ## Compatibility
 #
-# ```{prf:definition} Compatibility and unsupervised loss (Eqs. 19 and 20)
+# ```{prf:definition} Compatibility and unsupervised loss: Eqs. 19 and 20
 # :label: weak-compatibility
 # A *compatibility* $\chi(h, x) \in [0, 1]$ says how well the rule $h$ suits the point $x$, with no
 # reference to its label. The *unsupervised loss* is
@@ -168,7 +168,7 @@ page.check(
 # %% [markdown]
 # ## Fewer rules, fewer labels
 #
-# ```{prf:theorem} Compatibility-constrained learning (Balcan and Blum; the survey's Theorem 6)
+# ```{prf:theorem} Compatibility-constrained learning: Balcan and Blum, the survey's Theorem 6
 # :label: weak-theorem-6
 # Let $h_t^*$ have the least risk in $H(t)$, and let $\hat h$ minimise the empirical risk subject to
 # $\hat R_{\mathrm{unl}}(h) \le t + \epsilon_2$. With $V$ the larger of the VC dimensions of $H$ and
@@ -440,7 +440,7 @@ page.figure(
 # data. This is {prf:ref}`weak-theorem-6` with $\chi = 1 - d$, where $d \in [0,1]$ measures the
 # disagreement.
 #
-# ```{prf:theorem} Co-regularisation (Sridharan and Kakade; the survey's Theorem 7)
+# ```{prf:theorem} Co-regularisation: Sridharan and Kakade, the survey's Theorem 7
 # :label: weak-theorem-7
 # Let the loss lie in $[0, 1]$, and let each view's class hold a rule within
 # $\epsilon_{\mathrm{bayes}}$ of $\beta_*^v$. There is a threshold $t$ such that, given enough labels
@@ -577,7 +577,7 @@ page.say(
     f"agree, and the mean risk from {few} labels falls from "
     f"{np.mean(mean_risks['separate'][0]):.3f} to {np.mean(mean_risks['adapted'][0]):.3f}. "
     r"The square root makes the bound rise fast: even with $\epsilon=0$, Eq. 25 is no better than "
-    f"guessing from a corruption of {vacuous[0]:g} on our grid."
+    f"guessing by the time that the corruption is {vacuous[0]:g}."
 )
 page.claim(
     "mey/theorem-7",

@@ -23,7 +23,7 @@ class CoRegularisedLeastSquares(IndicatorClassifier):
     ``Σ_v [mean_i (f_v(xᵢ) − yᵢ)² + ridge · ‖f_v‖²] + weight · mean_u (f₁(u) − f₂(u))²``.
 
     The scores are ``(f₁ + f₂) / 2``. With ``weight=0``, or with no unlabelled rows, the views are
-    fitted separately by kernel ridge regression. It helps when either view alone is enough to tell
+    fitted separately by ridge regression. It helps when either view alone is enough to tell
     the class, and can harm when one of them is not.
 
     Limits: any number of classes and rows, and at least two features. Time is linear in the rows,
@@ -36,7 +36,9 @@ class CoRegularisedLeastSquares(IndicatorClassifier):
         first half of the columns and the rest.
     weight : float, default=1.0
         Strength of the penalty on disagreement.
-    ridge, kernel, gamma, n_centres, standardise, balance_classes, random_state
+    kernel : {"linear", "rbf"}, default="linear"
+        Flexible views can agree in many more ways, so ``"rbf"`` needs more labels to gain.
+    ridge, gamma, n_centres, standardise, balance_classes, random_state
         As for :class:`LaplacianLeastSquares`, applied to each view.
 
     Examples
@@ -54,7 +56,7 @@ class CoRegularisedLeastSquares(IndicatorClassifier):
         views: tuple[Sequence[int | str], Sequence[int | str]] | None = None,
         weight: float = 1.0,
         ridge: float = 2e-3,
-        kernel: str = "rbf",
+        kernel: str = "linear",
         gamma: float | str = "auto",
         n_centres: int = 300,
         standardise: bool = True,

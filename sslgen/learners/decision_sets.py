@@ -110,7 +110,8 @@ class DecisionSetRegressor(SemiSupervisedRegressor, _DecisionSetLearner):
     more than ``n_neighbours`` unlabelled rows there is one set, and this is ``estimator`` itself.
 
     Limits: any number of rows. The sets come from at most ``max_unlabelled`` random rows. Jumps
-    are found reliably only in a few dimensions and from thousands of rows; gaps need fewer.
+    are found reliably only in a few dimensions and from thousands of rows; gaps need fewer. In
+    ten or more dimensions, expect one set, and so the supervised fit, unless the gaps are wide.
 
     Parameters
     ----------

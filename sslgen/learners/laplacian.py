@@ -48,7 +48,8 @@ class LaplacianLeastSquares(IndicatorClassifier):
         Most centres, up to 2,000: the labelled rows first, then random unlabelled ones.
     standardise : bool, default=True
         Scale each feature to unit variance. If false, one common factor brings the mean variance
-        to one, which suits features that share a unit.
+        to one. That suits features which share a unit, such as pixels, where standardising would
+        shrink the very directions in which the clusters lie apart.
     balance_classes : bool, default=True
         Give each class the same share of the loss. Without it, a strong penalty hands every row to
         the class with most labels.

@@ -1,17 +1,18 @@
 """Entropy and consistency regularisation (§7.6), on a kernel softmax model."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Callable
 
 import numpy as np
 from scipy.linalg import cholesky, lapack
 from scipy.optimize import minimize
-from scipy.special import log_softmax, softmax
+from scipy.special import log_softmax, softmax, xlogy
 from sklearn.utils import check_array, check_random_state
 
 from sslgen.learners.base import Floats, ProbabilisticClassifier, Sample
 from sslgen.learners.basis import Basis
-from sslgen.learners.geometry import RandomState
+from sslgen.learners.geometry import RandomState, at_most, typical_gap
 from sslgen.validation import integer_in_range, real_in_range
 
 # Weights in; the value and the gradient out.
@@ -48,11 +49,7 @@ class _PenalisedSoftmax(ProbabilisticClassifier):
         converged = self._descend(supervised, _preconditioner(features, ridge))
         if weight and len(sample.unlabelled):
             penalty = self._penalty(sample.unlabelled, random)
-
-            def penalised(weights: Floats) -> tuple[float, Floats]:
-                (loss, slope), (extra, extra_slope) = supervised(weights), penalty(weights)
-                return loss + weight * extra, slope + weight * extra_slope
-
+            penalised = _plus(supervised, weight, penalty)
             spread = self.basis_(sample.X[:: -(-len(sample.X) // 1_000)])
             converged = self._descend(penalised, _preconditioner(spread, ridge))
         if not converged:
@@ -105,7 +102,11 @@ class EntropyRegularisedClassifier(_PenalisedSoftmax):
     Parameters
     ----------
     weight : float, default=0.2
-        Strength of the entropy penalty. Large values hand every row to one class.
+        Strength of the entropy penalty.
+    keep_proportions : bool, default=True
+        Add to the entropy the divergence ``KL(π ‖ mean_u p(u))``, where π is that mean under the
+        supervised fit. Entropy alone is also lowered by giving every unlabelled row one class,
+        which nothing prevents when there are more features than labels.
     ridge : float, default=0.01
         Strength of the penalty on the kernel norm.
     kernel : {"linear", "rbf"}, default="linear"
@@ -133,6 +134,7 @@ class EntropyRegularisedClassifier(_PenalisedSoftmax):
         self,
         *,
         weight: float = 0.2,
+        keep_proportions: bool = True,
         ridge: float = 0.01,
         kernel: str = "linear",
         gamma: float | str = "auto",
@@ -143,6 +145,7 @@ class EntropyRegularisedClassifier(_PenalisedSoftmax):
         random_state: RandomState = None,
     ) -> None:
         self.weight = weight
+        self.keep_proportions = keep_proportions
         self.ridge = ridge
         self.kernel = kernel
         self.gamma = gamma
@@ -153,7 +156,10 @@ class EntropyRegularisedClassifier(_PenalisedSoftmax):
         self.random_state = random_state
 
     def _penalty(self, unlabelled: Floats, random: np.random.RandomState) -> Objective:
-        return mean_entropy(self._stored_features(unlabelled, copies=1))
+        features = self._stored_features(unlabelled, copies=1)
+        if not self.keep_proportions:
+            return mean_entropy(features)
+        return _plus(mean_entropy(features), 1.0, proportion_drift(features, self.weights_))
 
 
 class ConsistencyRegularisedClassifier(_PenalisedSoftmax):
@@ -171,8 +177,9 @@ class ConsistencyRegularisedClassifier(_PenalisedSoftmax):
     ----------
     weight : float, default=10.0
         Strength of the consistency penalty. Large values flatten the probabilities.
-    noise : float, default=0.15
+    noise : float or "auto", default="auto"
         Standard deviation of the default perturbation, Gaussian noise on the scaled features.
+        ``"auto"`` is 0.15, or less if most rows are packed closer together than that.
     perturb : callable or None, default=None
         ``perturb(X, random_state)`` returns changed rows whose classes should be the same, such as
         shifted images, in the units of ``X``. It replaces the noise.
@@ -199,7 +206,7 @@ class ConsistencyRegularisedClassifier(_PenalisedSoftmax):
         self,
         *,
         weight: float = 10.0,
-        noise: float = 0.15,
+        noise: float | str = "auto",
         perturb: Callable[[Floats, np.random.RandomState], Floats] | None = None,
         ridge: float = 0.003,
         kernel: str = "rbf",
@@ -224,13 +231,19 @@ class ConsistencyRegularisedClassifier(_PenalisedSoftmax):
 
     def _penalty(self, unlabelled: Floats, random: np.random.RandomState) -> Objective:
         if self.perturb is None:
-            spread = real_in_range("noise", self.noise, 0, 100) * self.basis_.units.scale
+            spread = self._noise(unlabelled, random) * self.basis_.units.scale
             moved = unlabelled + spread * random.standard_normal(unlabelled.shape)
         else:
             moved = check_array(self.perturb(unlabelled.copy(), random), input_name="perturb(X)")
         if moved.shape != unlabelled.shape:
             raise ValueError(f"perturb must return shape {unlabelled.shape}, not {moved.shape}")
         return mean_inconsistency(*(self._stored_features(u, 2) for u in (unlabelled, moved)))
+
+    def _noise(self, unlabelled: Floats, random: np.random.RandomState) -> float:
+        if self.noise != "auto":
+            return real_in_range("noise, unless it is 'auto',", self.noise, 0, 100)
+        rows = self.basis_.units(at_most(unlabelled, 300, random))
+        return min(0.15, typical_gap(rows, neighbour=10) / math.sqrt(rows.shape[1]))
 
 
 def log_loss(features: Floats, one_hot: Floats, ridge: float) -> Objective:
@@ -257,6 +270,19 @@ def mean_entropy(features: Floats) -> Objective:
     return objective
 
 
+def proportion_drift(features: Floats, start: Floats) -> Objective:
+    """The divergence from the mean prediction under the weights ``start`` to the present one."""
+    shares = softmax(_scores(features, start), axis=0).mean(axis=1)
+
+    def objective(weights: Floats) -> tuple[float, Floats]:
+        p = softmax(_scores(features, weights), axis=0)
+        ratios = shares / np.maximum(p.mean(axis=1), 1e-300)
+        slope = (p * (ratios @ p - ratios[:, None])) @ features
+        return np.sum(xlogy(shares, ratios)), slope.T / len(features)
+
+    return objective
+
+
 def mean_inconsistency(features: Floats, moved: Floats) -> Objective:
     """The mean squared distance between the predictions for rows and for their moved copies."""
 
@@ -266,6 +292,14 @@ def mean_inconsistency(features: Floats, moved: Floats) -> Objective:
         slope = (p * (gap - np.sum(p * gap, axis=0))) @ features
         slope -= (q * (gap - np.sum(q * gap, axis=0))) @ moved
         return np.sum(gap**2) / len(features), 2 * slope.T / len(features)
+
+    return objective
+
+
+def _plus(first: Objective, weight: float, second: Objective) -> Objective:
+    def objective(weights: Floats) -> tuple[float, Floats]:
+        (value, slope), (extra, extra_slope) = first(weights), second(weights)
+        return value + weight * extra, slope + weight * extra_slope
 
     return objective
 

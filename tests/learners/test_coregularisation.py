@@ -25,7 +25,7 @@ def test_minimises_the_stated_objective():
 
 
 def test_without_unlabelled_rows_the_views_are_fitted_separately():
-    scores = CoRegularisedLeastSquares().fit(X[:10], Y[:10]).decision_function(X)
+    scores = CoRegularisedLeastSquares(kernel="rbf").fit(X[:10], Y[:10]).decision_function(X)
     alone = [
         LaplacianLeastSquares().fit(view[:10], Y[:10]).decision_function(view)
         for view in (X[:, :2], X[:, 2:])

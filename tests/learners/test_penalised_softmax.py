@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import approx_fprime
-from scipy.special import entr, softmax
+from scipy.special import entr, rel_entr, softmax
 from sklearn.datasets import make_moons
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
@@ -13,7 +13,7 @@ from sslgen.learners import (
     EntropyRegularisedClassifier,
     penalised_softmax,
 )
-from sslgen.learners.penalised_softmax import mean_entropy, mean_inconsistency
+from sslgen.learners.penalised_softmax import mean_entropy, mean_inconsistency, proportion_drift
 
 X = scale(np.random.default_rng(0).normal(size=(50, 4)))
 Y = np.where(np.arange(50) < 15, np.arange(50) % 3, -1)
@@ -30,7 +30,9 @@ def test_penalties_and_gradients_match_their_definitions(seed, classes):
     def p(features, flat):
         return softmax(features @ flat.reshape(3, -1), axis=1)
 
+    shares = p(rows, -weights).mean(axis=0)
     for objective, plain in (
+        (proportion_drift(rows, -weights), lambda w: rel_entr(shares, p(rows, w).mean(0)).sum()),
         (mean_entropy(rows), lambda w: entr(p(rows, w)).sum() / 7),
         (mean_inconsistency(rows, moved), lambda w: np.sum((p(rows, w) - p(moved, w)) ** 2) / 7),
     ):
@@ -59,6 +61,15 @@ def test_entropy_moves_the_boundary_into_the_gap():
         boundaries.append(grid[model.predict(grid[:, None]).argmax()])
     assert abs(boundaries[1]) < 0.3 < 0.7 < boundaries[0]
     assert model.score(rows, truth) == 1
+
+
+def test_entropy_does_not_hand_wide_data_to_one_class():
+    truth = np.arange(1000) % 2
+    rows = np.random.default_rng(0).normal(size=(1000, 400)) + 0.15 * truth[:, None]
+    y = np.where(np.arange(1000) < 61, truth, -1)
+    model = EntropyRegularisedClassifier()
+    assert model.fit(rows, y).score(rows, truth) > 0.8
+    assert model.set_params(keep_proportions=False).fit(rows, y).score(rows, truth) < 0.6
 
 
 def test_consistency_follows_the_moons():
