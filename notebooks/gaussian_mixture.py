@@ -240,7 +240,7 @@ page.figure(
 # The student is a compromise between the truth and its teacher. To find the proportions, write $\varphi$
 # for the standard normal density, and $Q(a)$ for the chance that a standard normal variable exceeds $a$.
 #
-# ```{prf:proposition} The mean of the student (the paper's Eqs. 32 and 40)
+# ```{prf:proposition} The mean of the student: the paper's Eqs. 32 and 40
 # :label: mixture-student
 # A teacher with direction $\bar\theta=\alpha\mu+\beta v$ mislabels a fraction $Q(\alpha/\sigma)$ of the
 # points, and gives each pseudo-label with probability $1/2$. The mean of a folded point is

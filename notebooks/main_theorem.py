@@ -65,7 +65,7 @@ rng = np.random.default_rng(seed)
 # Recall that a teacher of correlation $x$ has a student with mean $J_\sigma(x)$ along $\mu$ and $K_\sigma(x)$
 # across it, whose own correlation is $F_\sigma(x)$.
 #
-# ```{prf:theorem} Gen-error of self-training (the paper's Theorem 3)
+# ```{prf:theorem} Gen-error of self-training: the paper's Theorem 3
 # :label: main-theorem
 # Fix $\sigma>0$ and $d$, and let $w=0$. Then
 #
@@ -154,7 +154,7 @@ sampled = simulation.estimate(
 print(sampled)
 
 # %% [markdown]
-# The library takes the same average by quadrature, and starts its answer at $t=0$.
+# Those are rounds 1 and 2. The library takes the same average by quadrature, and starts its answer at $t=0$.
 
 # %%
 paper = Setting(sigma=0.6, d=2, n=10, m=1000)
@@ -199,7 +199,7 @@ plots.draw_estimate(
     color=Colour.ERROR_RATE,
 )
 mixture.label_rounds(right, "error rate")
-right.set_ylim(0, max(0.01, 1.15 * errors.mean.max()))
+right.set_ylim(np.array([-0.03, 1.15]) * max(0.01, errors.mean.max()))
 page.figure(
     "main-curve",
     figure,
@@ -672,7 +672,7 @@ page.claim(
 # learner and its loss unchanged. The gap identity never used the covariance, so only the student's mean is
 # needed.
 #
-# ```{prf:proposition} The student under any covariance (ours)
+# ```{prf:proposition} The student under any covariance: our result
 # :label: main-any-covariance
 # Let $q=\sqrt{\theta^\top\Sigma\theta}$ and $a=\theta^\top\mu/q$. The teacher $\theta$ has a student with mean
 #
@@ -803,7 +803,8 @@ page.figure(
 # ## Turning the dials
 #
 # Each slider changes one parameter, and keeps the others at this page's values. Faint lines show the other
-# stops. Before you move one, predict what will happen to round 0 and to the plateau.
+# stops, and a dashed line that is far too low falls out of the picture. Before you move one,
+# predict what will happen to round 0 and to the plateau.
 
 
 # %% tags=["hide-input"]
@@ -819,19 +820,17 @@ def dial(field, symbol, label, stops):
         stop: theory.gen_error(option, rounds, "printed")
         for stop, option in options.items()
     }
+    values = np.array(list(solid.values()))
+    span = np.ptp(values) + 1e-9
+    lowest = np.min(list(dashed.values()))
+    bottom = np.clip(lowest, values.min() - 2 * span, values.min())
+    limits = bottom - 0.05 * span, values.max() + 0.05 * span
 
     def draw(stop):
         figure, axes = plots.panels(height=2.9)
-        axes.plot(
-            np.transpose(list(solid.values())),
-            color=Colour.UNLABELLED,
-            linewidth=0.7,
-        )
+        axes.plot(values.T, color=Colour.UNLABELLED, linewidth=0.7)
         mixture.draw_gen_error(axes, solid[stop], dashed[stop])
-        axes.update_datalim(
-            [(0, value) for curve in dashed.values() for value in curve]
-        )
-        axes.set(title=f"${symbol}={stop:g}$")
+        axes.set(title=f"${symbol}={stop:g}$", ylim=limits)
         axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
         return figure
 
@@ -844,18 +843,13 @@ def dial(field, symbol, label, stops):
         )
 
     low, high = min(stops), max(stops)
+    distances = np.abs(np.log(list(options)) - np.log(getattr(setting, field)))
     page.slider(
         f"main-dial-{field}",
         draw,
         list(options),
         label=label,
-        start=int(
-            np.argmin(
-                np.abs(
-                    np.log(np.array(list(options)) / getattr(setting, field))
-                )
-            )
-        ),
+        start=int(np.argmin(distances)),
         caption=f"From ${symbol}={low:g}$ to ${symbol}={high:g}$, the gen-error of round 0 "
         f"{change(0)}, and that of round {rounds} {change(rounds)}. "
         f"Theory at {mixture.describe(setting, omit=field)}.",
@@ -878,7 +872,7 @@ dial("m", "m", "m", [20, 50, 100, 300, 1000, 10_000])
 #   $(1+d\sigma^2)/(m\sigma^2)$. Theorem 3 holds; keep the remainder when you want numbers from it.
 # - At the paper's parameters the first round does nearly everything. It lowers the gen-error when the classes
 #   are well apart and labels are scarce, and raises it otherwise.
-# - The plateau is the price of wrong labels, and neither more labelled nor more unlabelled data removes it.
+# - The plateau is the price of wrong labels. Neither a better first teacher nor a larger batch removes it.
 # - A better teacher can leave a larger gen-error, and a larger gen-error can come with a better classifier.
 #
 # Section 4.3 has two more remarks, which have chapters of their own: {doc}`the upper bound <upper_bound>` and

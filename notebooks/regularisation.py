@@ -47,7 +47,7 @@ rng = np.random.default_rng(seed)
 # Add $\frac\lambda2\lVert\theta\rVert^2$ to the objective of every round. The penalty only steers the fit: we still report the
 # training loss, the risk and the gen-error without it.
 #
-# ```{prf:theorem} Gen-error with a penalty (the paper's Theorem 4)
+# ```{prf:theorem} Gen-error with a penalty: the paper's Theorem 4
 # :label: penalty-theorem
 # For any $\sigma>0$, $\lambda\ge0$ and $d$, the penalised procedure has $\theta^{\mathrm{reg}}_t=\theta_t/(1+\sigma^2\lambda)$, and
 #

@@ -151,7 +151,7 @@ page.claim(
 # \tilde g=\frac{m(m-1)(J_\sigma^2+K_\sigma^2)-m(m-n)J_\sigma-nm}{N^2\sigma^2}.
 # $$
 #
-# ```{prf:corollary} Gen-error with reuse (the paper's Corollary 10, corrected)
+# ```{prf:corollary} Gen-error with reuse: the paper's Corollary 10, corrected
 # :label: reuse-corollary
 # Fix $\sigma$, $d$ and $n$. For each $t\ge1$, as $m\to\infty$,
 #
@@ -200,7 +200,7 @@ page.claim(
 
 # %%
 def reuse_formulas(setting, t, signed=True, samples=100_000):
-    """For each sampled θ₀: g̃ at the t-th iterate, and (θ₀ − μ)ᵀu."""
+    """For each sampled θ₀: g at the t-th iterate, and (θ₀ − μ)·u."""
     sigma, d, n, m, w = (
         setting.sigma,
         setting.d,
@@ -286,19 +286,26 @@ page.claim(
 # Second, the remainder. At $t=1$ our formula is exact for any $m$, so we test it where $R$ is large, with the simulator that draws
 # every example.
 
+
 # %%
+def exact_first_round(setting):
+    sigma, d, n, m = setting.sigma, setting.d, setting.n, setting.m
+    g, echo = reuse_formulas(setting, t=0)
+    remainder = m * (1 + d * sigma**2) + n * d * sigma**2 + 2 * n * m * echo
+    return simulation.estimate(g + remainder / ((n + m) * sigma) ** 2)
+
+
 tiny = Setting(sigma=1.5, d=5, n=10, m=20, reuse_labelled=True)
-g, echo = reuse_formulas(tiny, t=0)
-scale = ((10 + 20) * 1.5) ** 2
-exact = simulation.estimate(
-    g + (20 * (1 + 5 * 1.5**2) + 10 * 5 * 1.5**2 + 400 * echo) / scale
-)
-literal = simulation.simulate_literal(
-    tiny, rounds=1, runs=50_000, rng=rng
-).gen_error[1]
+exact = exact_first_round(tiny)
+literal = simulation.simulate_literal(tiny, 1, 50_000, rng).gen_error[1]
+print(f"formula {exact}, simulation {literal}")
 
 # %% tags=["hide-input"]
-appendix_g = g.mean() + (20 * (1 + 5 * 1.5**2) + 10 * 5) / scale
+appendix_g = (
+    theory.gen_error(tiny, 1, method="printed")[1]
+    + (tiny.m * (1 + tiny.d * tiny.sigma**2) + tiny.n * tiny.d)
+    / ((tiny.n + tiny.m) * tiny.sigma) ** 2
+)
 stderr = np.hypot(exact.stderr, literal.stderr)
 is_exact = agree(
     literal.mean, [exact.mean, theory.gen_error(tiny, 1)[1]], stderr=stderr
