@@ -25,6 +25,7 @@ seed = 0  # [0, 1e9] seed of every simulation
 import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.datasets import make_moons
+
 from sslgen import page, plots
 from sslgen.claims import (
     agree,
@@ -283,9 +284,12 @@ page.check(
     ),
 )
 
-ns = 2 * np.unique(np.geomspace(8, 250, 20).astype(int))
+ns = 2 * np.unique(np.geomspace(5, 1000, 24).astype(int))
 figure, (left, right) = plots.panels(2, height=2.9, sharex=True, sharey=True)
-for axes, deltas in ((left, np.full(len(ns), 0.2)), (right, 2 / np.sqrt(ns))):
+for axes, deltas in (
+    (left, np.full(len(ns), 0.2)),
+    (right, 1.25 / np.sqrt(ns)),
+):
     both = [(n, [delta, -delta]) for n, delta in zip(ns, deltas, strict=True)]
     bounds = [clusters.vote_excess_bound(n, pair) for n, pair in both]
     risks = [clusters.vote_excess_risk(n, [0.5, 0.5], pair) for n, pair in both]
@@ -299,7 +303,7 @@ left.set(
     ylabel="excess risk on the clusters",
     title=r"A fixed problem, $\delta_i = 0.2$",
 )
-right.set(title=r"A new one for each $n$, $\delta_i = 2/\sqrt{n}$")
+right.set(title=r"A moving one, $\delta_i = 1.25/\sqrt{n}$")
 left.legend(loc="lower left")
 page.figure(
     "strong-votes",
@@ -308,7 +312,7 @@ page.figure(
     r"problem may depend on $n$, the rate $1/\sqrt{n}$ returns. Where the bound lies above the "
     "dotted line it is vacuous. All curves are exact.",
     alt="On the left, curves that bend steeply down on logarithmic axes. On the right, three "
-    "parallel straight lines.",
+    "lines that become straight and parallel.",
 )
 
 # %% [markdown]
@@ -860,7 +864,7 @@ page.claim(
 
 # %% [markdown]
 # With a fixed gap the Euclidean average also reaches $n^{-2/3}$ in the end, once the labels
-# resolve the gap, so the gain is a large constant. A difference in worst-case rate needs a
+# resolve the gap, so the gain does not last. A difference in worst-case rate needs a
 # gap that shrinks as $n$ grows, just as it did for decision sets.
 #
 # ## Summary

@@ -23,6 +23,7 @@ seed = 0  # [0, 1e9] seed of every simulation
 
 # %% tags=["hide-input"]
 import numpy as np
+
 from sslgen import page, plots
 from sslgen.claims import agree, at_most, frequency_at_most, judge
 from sslgen.learners import CompatibleRiskMinimiser, CoRegularisedLeastSquares
