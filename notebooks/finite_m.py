@@ -34,6 +34,7 @@ import numpy as np
 from matplotlib.colors import BoundaryNorm, ListedColormap
 from matplotlib.ticker import MaxNLocator
 from scipy.special import erf
+
 from sslgen import Setting, page, plots, simulation, theory
 from sslgen.claims import agree, illustrated_if, judge
 from sslgen.plots import Colour

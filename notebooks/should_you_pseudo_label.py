@@ -34,6 +34,7 @@ from dataclasses import replace
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 from scipy.special import ndtr, ndtri
+
 from sslgen import Setting, page, plots, simulation, theory
 from sslgen.claims import agree, frequency_agrees, illustrated_if, judge
 from sslgen.plots import Colour, advice
@@ -76,8 +77,8 @@ setting = Setting(sigma, d, n, m, l2, reuse_labelled)
 # ```
 #
 # The error rate sees only the *direction* of $\theta_t$. The two losses see its *length* too. This
-# matters because the echo in a pseudo-labelled mean has a length of about $0.8\sigma$, however good the
-# teacher. With heavy overlap the student is far too long: it is overconfident, and the likelihood punishes
+# matters because with heavy overlap the echo in a pseudo-labelled mean has a length of about $0.8\sigma$,
+# however good the teacher. The student is then far too long: it is overconfident, and the likelihood punishes
 # that even when it points the right way.
 
 # %%
@@ -260,7 +261,7 @@ page.figure(
     alt="Left: gen-error falling steadily with the penalty. Right: excess risk falling steeply to a "
     "minimum at the dotted line and then rising slowly.",
 )
-# One number a run: the slope of the loss in s, at the s of the formula, is 2θᵀ(sθ − μ).
+# The minimum is too flat to locate by eye, so test the loss's slope in s, which is 2θᵀ(sθ − μ).
 y = rng.choice([-1.0, 1.0], (8000, 110, 1))
 x = y * [1, 0] + 3 * rng.standard_normal((8000, 110, 2))
 teachers = np.mean(y[:, :10] * x[:, :10], axis=1)
@@ -471,7 +472,7 @@ page.claim(
 # both thresholds. Without reuse, the last chapter showed that the correlation moves monotonically.
 # ```
 #
-# Two rules follow that need only the teacher's error rate, which a validation set can estimate. Dropping
+# In this limit, two rules need only the teacher's error rate, which a validation set can estimate. Dropping
 # the echo shows that $m>n/(1-2\varepsilon)^2$ is always enough. And with reuse the threshold is zero once
 # $B\ge1/2$: **a teacher that is right three times in four gains from a batch of any size.**
 
@@ -523,7 +524,7 @@ def breaks_even(column):
     means, stderrs = np.transpose(
         [(row[column].mean, row[column].stderr) for row in gains]
     )
-    # The proposition is a limit, and at d = 120 it is off by about 0.001.
+    # The proposition is a limit, and at d = 120 it is off by less than 0.001.
     return agree(means, 0, stderr=stderrs, atol=0.002)
 
 
@@ -578,11 +579,7 @@ def draw_map(size):
     for axes, width in zip(row, widths, strict=True):
         gen_change, factor = np.moveaxis(maps[size, width], -1, 0)
         shading = advice.draw_help_map(axes, sigmas, counts, factor, gen_change)
-        axes.set_title(
-            f"$d={width}$, $m={size:,}$".replace("0,0", "0{,}0").replace(
-                "1,0", "1{,}0"
-            )
-        )
+        axes.set_title(f"$d$ = {width}, $m$ = {size:,}")
     advice.explain_help_map(figure, shading)
     return figure
 
@@ -736,7 +733,7 @@ page.table(
 #    cap the result at what one batch is worth.
 # 3. **If you must replace the labels, bring enough points.** With a teacher's error rate of
 #    $\varepsilon$, $m>n/(1-2\varepsilon)^2$ suffices when there are many features.
-# 4. **Spend labels on the sign.** Even with unlimited batches, it takes $n\ge5.5\sigma^2$ to bring the
+# 4. **Spend labels on the sign.** Even with unlimited batches, it takes $n>5.4\sigma^2$ to bring the
 #    chance of the wrong sign below 1%. Small batches need more.
 # 5. **If you need probabilities, use soft labels or shrink.** Hard labels make the student overconfident
 #    when the classes overlap. A penalty repairs the likelihood and changes no prediction.
@@ -778,7 +775,7 @@ page.table(
 
 # %% [markdown]
 # Once the stretch is large, self-training turns a useful classifier into a coin toss, and a larger batch
-# only makes that more certain. So take the mixture's promises as a best case.
+# does not prevent it. So take the mixture's promises as a best case.
 # {doc}`The next chapter <benchmark_data>` tries networks on images, and
 # {doc}`safe learning <safe_learning>` asks for methods that cannot do harm.
 #
@@ -865,7 +862,7 @@ page.self_check(
 # %% [markdown]
 # ```{exercise} Extend: spending a fixed budget
 # :label: advice-extend-budget
-# You have 10 labels and 2,400 unlabelled points, with $\sigma=1$ and $d=50$. Each point may be used once,
+# You have 10 labels and 1,200 unlabelled points, with $\sigma=1$ and $d=50$. Each point may be used once,
 # and the labels are not reused. Many rounds mean small batches. Set `best_rounds` to the number of equal
 # rounds, from 1 to 6, that gives the lowest final error rate.
 # ```
@@ -878,7 +875,7 @@ page.self_check(
 
 # %%
 final_errors = {
-    count: theory.error_rate(Setting(1.0, 50, 10, 2400 // count), count)[-1]
+    count: theory.error_rate(Setting(1.0, 50, 10, 1200 // count), count)[-1]
     for count in range(1, 7)
 }
 best_rounds = min(final_errors, key=final_errors.get)
@@ -895,7 +892,7 @@ page.self_check(
     lambda: (
         np.argmin(
             [
-                theory.error_rate(Setting(1.0, 50, 10, 2400 // t), t)[-1]
+                theory.error_rate(Setting(1.0, 50, 10, 1200 // t), t)[-1]
                 for t in best_rounds + np.arange(-1, 2)
             ]
         )

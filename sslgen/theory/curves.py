@@ -145,6 +145,7 @@ def wrong_sign_probability(
 ) -> Array:
     """P(α_t < 0): the chance that θ_t is worse than a coin toss, at t = 0, …, ``rounds``.
 
-    F never changes a sign, so ``"mean-field"`` gives Q(√n/σ) at every t. Sampling noise can.
+    F never changes a sign, so ``"mean-field"`` gives Q(√n/σ) at every t. Sampling noise can, and
+    ``"finite-m"`` gives the chance to about 0.001.
     """
     return _expect(lambda alpha: (alpha < 0).astype(float), setting, rounds, method)
