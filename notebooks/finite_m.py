@@ -115,7 +115,7 @@ page.figure(
 # where $B=1-2Q(\alpha/\sigma)$ and $k=2\sigma\varphi(\alpha/\sigma)$. The student averages $m$ folded
 # points, so next we need their covariance. It takes no integral at all.
 #
-# ```{prf:proposition} The noise of the student (ours)
+# ```{prf:proposition} The noise of the student: our result
 # :label: finite-covariance
 # Given its teacher, and without reuse, $\theta_t$ has mean $M$ and covariance
 #
@@ -196,7 +196,7 @@ page.claim(
 # pieces of the student matter. These are its coordinates along $\mu$ and $v$, and the squared length of
 # the other $d-2$, where it is pure noise.
 #
-# ```{prf:algorithm} The finite-m chain (ours)
+# ```{prf:algorithm} The finite-m chain: our result
 # :label: finite-chain
 # Draw $\alpha_0$ from Eq. 7. Given $\alpha_{t-1}$, let $M=(J,K)$, and draw independently
 #
@@ -348,7 +348,7 @@ page.claim(
 #
 # Each round takes away some of the teacher's error, and adds a fixed amount of its own.
 #
-# ```{prf:proposition} The steady state (ours)
+# ```{prf:proposition} The steady state: our result
 # :label: finite-steady
 # For $0<\alpha\le1$, define the *pull*
 #

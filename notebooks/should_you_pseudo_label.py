@@ -49,7 +49,7 @@ setting = Setting(sigma, d, n, m, l2, reuse_labelled)
 # loss less the least that it could be. The *error rate* is the chance of misclassifying a new point.
 # All three follow from the law of the teacher, which {doc}`the last chapter <finite_m>` supplies.
 #
-# ```{prf:proposition} Error rate and excess risk (ours)
+# ```{prf:proposition} Error rate and excess risk: our result
 # :label: advice-risk
 # At every round, with $\alpha_t$ the correlation of $\theta_t$ with $\mu$,
 #
@@ -58,7 +58,8 @@ setting = Setting(sigma, d, n, m, l2, reuse_labelled)
 # \text{excess risk}=\frac{\mathbb E\lVert\theta_t-\mu\rVert^2}{2\sigma^2}.
 # $$
 #
-# Without a penalty, write $c_t=\mathbb E[\theta_t^\top\mu]$. Then $c_0=1$, later
+# Without a penalty, write $c_t=\mathbb E[\theta_t^\top\mu]$, and let $w$ be the weight of the reused
+# labels, or zero. Then $c_0=1$, later
 # $c_t=w+(1-w)\,\mathbb E J_\sigma(\alpha_{t-1})$, and
 #
 # $$
@@ -197,7 +198,7 @@ page.claim(
 # {doc}`Theorem 4 <regularisation>` divides the gen-error by $1+\sigma^2\lambda$, so by that measure more
 # penalty is always better, and $\theta=0$ is perfect. The excess risk knows when to stop.
 #
-# ```{prf:proposition} The best penalty (ours)
+# ```{prf:proposition} The best penalty: our result
 # :label: advice-penalty
 # The penalty has no effect on the error rate. The excess risk of round $t$ is least at
 #
@@ -298,7 +299,7 @@ page.claim(
 # only labels can say which end is which. A teacher with $\alpha<0$ is driven towards $-\mu$ as surely as a
 # good one is driven towards $\mu$.
 #
-# ```{prf:proposition} Unlimited batches (ours)
+# ```{prf:proposition} Unlimited batches: our result
 # :label: advice-sign
 # Let $m\to\infty$. Self-training converges to the direction $-\mu$ with probability
 # $p=Q(\sqrt n/\sigma)$, whatever $d$ is, and otherwise to $\mu$. Even so, for $d\ge2$ the error rate falls
@@ -444,7 +445,7 @@ page.claim(
 # $\alpha=1/\sqrt{1+d\sigma^2/n}$. Let $\varepsilon=Q(\alpha/\sigma)$ be its error rate. As before, the
 # signal is $B=1-2\varepsilon$ and the echo is $k=2\sigma\varphi(\alpha/\sigma)$.
 #
-# ```{prf:proposition} The break-even batch (ours)
+# ```{prf:proposition} The break-even batch: our result
 # :label: advice-break-even
 # Let $d$, $n$ and $m$ grow in proportion. Without reuse, the first round lowers the error rate if and
 # only if
