@@ -471,7 +471,7 @@ verdicts(
 # %% [markdown]
 # ## The easier tasks
 #
-# Each pair has 500 labelled images and a pool of 9,500, and trains a ResNet-10. MNIST has 1,000 labels and a pool of
+# In the paper, each pair has 500 labelled images and a pool of 9,500, and trains a ResNet-10. MNIST has 1,000 labels and a pool of
 # 50,000, and trains a ResNet-6. If these tasks are like the mixture at small $\sigma$, the gen-error should drop in
 # the first rounds and then level off, while accuracy rises.
 

@@ -82,8 +82,10 @@ class Condition:
         return "full size" if self.scale == "paper" else f"{self.scale or 'own'} scale"
 
     def describe_scale(self) -> str:
-        """The scale with its sizes, such as ``"full size (width 64, 50 rounds)"``."""
-        return f"{self.scale_name} (width {self.settings.width}, {self.settings.rounds} rounds)"
+        """With its sizes, such as ``"full size (ResNet-10, width 64, 50 rounds)"``."""
+        run = self.settings
+        network = run.network.replace("resnet", "ResNet-")
+        return f"{self.scale_name} ({network}, width {run.width}, {run.rounds} rounds)"
 
 
 def paired_difference(first: Mapping[int, float], second: Mapping[int, float]) -> dict[int, float]:
