@@ -14,7 +14,7 @@
 # does without them.
 
 # %% tags=["parameters"]
-splits = 14  # [10, 60] samples on which each learner is refitted
+splits = 12  # [10, 60] samples on which each learner is refitted
 labels_per_class = 5  # [2, 15] labelled rows of each class
 seed = 0  # [0, 1e9] seed of every simulation
 
@@ -181,7 +181,8 @@ page.check(
 # With so many comparisons, some would pass two standard errors by luck. We call a result *decisive* only
 # if it passes a paired $t$-test at the 1% level, which still leaves about one false alarm in the grid. On
 # the real data, the standard errors describe the choice of split from one fixed data set, and not the
-# drawing of a new one.
+# drawing of a new one. An undecided cell is no evidence that nothing happens: the default number of splits
+# keeps the build short, and a larger `splits` settles many more.
 
 # %%
 gains = np.array(

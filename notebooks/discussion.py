@@ -414,7 +414,7 @@ page.claim(
 # %%
 penalised = {
     "entropy": EntropyRegularisedClassifier(
-        kernel="rbf", n_centres=40, random_state=seed
+        kernel="rbf", keep_proportions=False, n_centres=40, random_state=seed
     ),
     "consistency": ConsistencyRegularisedClassifier(
         n_centres=40, random_state=seed
