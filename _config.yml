@@ -39,6 +39,8 @@ sphinx:
     nb_code_prompt_hide: Hide code
     myst_heading_anchors: 3
     bibtex_reference_style: author_year
+    autodoc_default_options:
+      exclude-members: set_fit_request, set_score_request
     autodoc_typehints: none
     autodoc_member_order: bysource
     autodoc_inherit_docstrings: false

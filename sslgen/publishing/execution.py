@@ -45,8 +45,8 @@ class Runner:
         importlib.import_module("matplotlib.font_manager")
         # Papermill logs each failure that it also raises.
         logging.getLogger("papermill").setLevel(logging.CRITICAL)
-        # Chapters that train networks take longest, so they start first.
-        chapters = sorted(chapters, key=lambda chapter: "profile" not in chapter.parameters)
+        # The longest should start first: those that train networks, then a book's later ones.
+        chapters = sorted(reversed(chapters), key=lambda chapter: "profile" not in chapter.parameters)
         with ThreadPoolExecutor(min(cpu_count(), MOST_KERNELS)) as pool:
             futures = [pool.submit(self._execute, chapter) for chapter in chapters]
             try:
@@ -125,6 +125,8 @@ class Runner:
         kernel.kernel_spec.env = {
             "IPYTHONDIR": str(scratch),
             "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+            # Chapters already share the cores, and thread pools that compete for them spin.
+            "OMP_NUM_THREADS": "1",
             "OPENBLAS_NUM_THREADS": "1",
             "SSLGEN_RUNS": str(self._runs).replace("$", "$$"),
         }
