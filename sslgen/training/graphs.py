@@ -9,13 +9,11 @@ from typing import Any
 import torch
 from torch import Tensor
 
-OPTIONS: dict[str, Any] = {}
-
 
 @cache
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
     """``function`` with fused kernels. Runs whose networks have one shape share the code."""
-    return torch.compile(function, dynamic=False, options=OPTIONS)
+    return torch.compile(function, dynamic=False)
 
 
 @contextmanager
