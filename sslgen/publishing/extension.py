@@ -123,6 +123,12 @@ def _fit_for_print(app: Sphinx, document: nodes.document, page: str) -> None:
                 column["colwidth"] = round(max(lengths) ** 0.7) + 3
 
 
+def _drop_repeated_scripts(app: Sphinx, page: str, template: str, context: Any, *_: Any) -> None:
+    # Sphinx writes Thebe's inline script twice, and the second copy is a JavaScript error.
+    scripts = {s.filename or s.attributes["body"]: s for s in context["script_files"]}
+    context["script_files"] = list(scripts.values())
+
+
 def _start(app: Sphinx) -> None:
     app.config.html_static_path.append(str(Path(__file__).parent / "static"))
     foreign = output.foreign_files(Path(app.outdir))
@@ -153,4 +159,5 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("env-before-read-docs", _read_chapters_first)
     app.connect("doctree-read", _finish_page, priority=100)
     app.connect("doctree-resolved", _fit_for_print)
+    app.connect("html-page-context", _drop_repeated_scripts, priority=900)
     return {"parallel_read_safe": False, "parallel_write_safe": True}

@@ -16,7 +16,7 @@ PAGES = re.findall(r"(?:root|file): (\S+)", (BOOK.root / "_toc.yml").read_text()
 BAD_MATH = "mjx-merror, mjx-mtext[style*='red'], article .math:not(:has(mjx-container))"
 PROSE = """() => {
     const article = document.querySelector("article").cloneNode(true);
-    article.querySelectorAll("pre, code, .math").forEach((node) => node.remove());
+    article.querySelectorAll("pre, code, .math, .sig").forEach((node) => node.remove());
     return article.textContent;
 }"""
 STICKS_OUT = """() => [document.documentElement, ...document.querySelectorAll(
