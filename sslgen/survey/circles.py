@@ -5,6 +5,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sslgen.survey.counting import Floats, Labellings
 from sslgen.validation import integer_in_range
 
 __all__ = [
@@ -16,13 +17,11 @@ __all__ = [
     "vc_dimension",
 ]
 
-Floats = NDArray[np.float64]
-Bools = NDArray[np.bool_]
-MOST_POINTS = 16
-MOST_VERTICES = 2100
+MAX_POINTS = 16
+MAX_VERTICES = 2100
 
 
-def half_circle_labellings(angles: ArrayLike) -> Bools:
+def half_circle_labellings(angles: ArrayLike) -> Labellings:
     """Every labelling, one a row, that half circles give up to 1,000 points at these angles."""
     points = np.asarray(angles, dtype=np.float64)
     if points.ndim != 1 or not 1 <= len(points) <= 1000 or not np.isfinite(points).all():
@@ -35,7 +34,7 @@ def half_circle_labellings(angles: ArrayLike) -> Bools:
     return np.asarray(np.unique(np.vstack([halves, ~halves]), axis=0))
 
 
-def arc_labellings(points: int) -> Bools:
+def arc_labellings(points: int) -> Labellings:
     """Every labelling, one a row, that arcs of any length give up to 100 points of a circle."""
     points = integer_in_range("points", points, 1, 100)
     start, length, place = np.ogrid[:points, : points + 1, :points]
@@ -53,8 +52,8 @@ def vc_dimension(labellings: ArrayLike) -> int:
     (2, 3)
     """
     table = np.asarray(labellings)
-    if table.dtype != bool or table.ndim != 2 or not len(table) or table.shape[1] > MOST_POINTS:
-        raise ValueError(f"labellings must be rows of at most {MOST_POINTS} booleans")
+    if table.dtype != bool or table.ndim != 2 or not len(table) or table.shape[1] > MAX_POINTS:
+        raise ValueError(f"labellings must be rows of at most {MAX_POINTS} booleans")
     bits = 1 << np.arange(table.shape[1])
     codes = np.unique(table @ bits)
 
@@ -126,6 +125,6 @@ def _sides(polygon: ArrayLike) -> tuple[NDArray[np.complex128], NDArray[np.compl
 
 def _complex_points(name: str, points: ArrayLike) -> NDArray[np.complex128]:
     table = np.asarray(points, dtype=np.float64)
-    if table.shape[1:] != (2,) or len(table) > MOST_VERTICES or not np.isfinite(table).all():
-        raise ValueError(f"{name} must be at most {MOST_VERTICES:,} rows of two finite numbers")
+    if table.shape[1:] != (2,) or len(table) > MAX_VERTICES or not np.isfinite(table).all():
+        raise ValueError(f"{name} must be at most {MAX_VERTICES:,} rows of two finite numbers")
     return np.asarray(table[:, 0] + 1j * table[:, 1])

@@ -5,14 +5,15 @@ value of the imbalance is the ``δᵢ`` of Eq. 27, and its sign is the cluster's
 """
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from scipy.special import bdtr, gammaln, xlog1py, xlogy
+from numpy.typing import ArrayLike
+from scipy.special import bdtr
 
+from sslgen.survey.counting import Floats, binomial_log_pmf
 from sslgen.validation import integer_in_range
 
 __all__ = ["vote_excess_bound", "vote_excess_risk"]
 
-MOST_LABELS = 1_000_000
+MAX_LABELS = 1_000_000
 _ROUNDING = 1e-12
 
 
@@ -34,7 +35,7 @@ def vote_excess_risk(n: int, masses: ArrayLike, imbalances: ArrayLike) -> float:
     >>> round(vote_excess_risk(100, [1.0], [-0.2]), 4)
     0.0054
     """
-    n = integer_in_range("n", n, 0, MOST_LABELS)
+    n = integer_in_range("n", n, 0, MAX_LABELS)
     deltas = _imbalances(imbalances)
     mass = np.atleast_1d(np.asarray(masses, dtype=float))
     if mass.shape != deltas.shape:
@@ -53,19 +54,12 @@ def vote_excess_bound(n: int, imbalances: ArrayLike) -> float:
     >>> round(vote_excess_bound(100, [-0.2]), 4)
     0.0541
     """
-    n = integer_in_range("n", n, 0, MOST_LABELS)
+    n = integer_in_range("n", n, 0, MAX_LABELS)
     deltas = np.abs(_imbalances(imbalances))
     return float(2 * np.sum(deltas * np.exp(-n * deltas**2 / 2)))
 
 
-def binomial_log_pmf(n: int, p: float) -> NDArray[np.float64]:
-    """``ln P(K = k)`` for ``K ~ Binomial(n, p)`` and ``k = 0..n``."""
-    k = np.arange(n + 1)
-    ways = gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
-    return np.asarray(ways + xlogy(k, p) + xlog1py(n - k, -p))
-
-
-def _imbalances(values: ArrayLike) -> NDArray[np.float64]:
+def _imbalances(values: ArrayLike) -> Floats:
     deltas = np.atleast_1d(np.asarray(values, dtype=float))
     if deltas.ndim != 1 or not np.abs(deltas).sum() <= 1 + _ROUNDING:
         raise ValueError("imbalances must be a list of numbers whose sizes sum to at most 1")

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sslgen.survey.counting import Floats, interval_labellings
 from sslgen.validation import integer_in_range, real_in_range
 
 __all__ = ["FiniteProblem", "SampleSizes", "finite_class_sizes", "intervals", "vc_sizes"]
 
-Floats = NDArray[np.float64]
 
-MOST_DRAWS = 10**15
-MOST_TABLE_ENTRIES = 20_000_000
+MAX_DRAWS = 10**15
+MAX_TABLE_ENTRIES = 20_000_000
 _ENTRIES_PER_BATCH = 500_000
 
 
@@ -89,7 +89,7 @@ class FiniteProblem:
         shape = self.predictions.shape
         if self.joint.shape != (*shape[1:], 2) or self.incompatibility.shape != shape:
             raise ValueError("joint must be points × 2, and the other two arrays rules × points")
-        integer_in_range("rules × points", self.predictions.size, 1, MOST_TABLE_ENTRIES)
+        integer_in_range("rules × points", self.predictions.size, 1, MAX_TABLE_ENTRIES)
         if not (self.joint.min() >= 0 and abs(self.joint.sum() - 1) < 1e-9):
             raise ValueError("joint must hold probabilities that sum to 1")
         if not np.isin(self.predictions, (0, 0.5, 1)).all():
@@ -120,11 +120,13 @@ class FiniteProblem:
 
         A rule is admitted if its loss on the ``m`` unlabelled points is at most ``threshold``, so 1
         gives the supervised learner. Ties are broken at random. A run that admits no rule has
-        risk 1. Samples are drawn as counts, so their size costs nothing.
+        risk 1. Samples are drawn as counts, so their size costs nothing. The limit on
+        repeats × rules × points is 10¹².
         """
-        n, m = integer_in_range("n", n, 0, MOST_DRAWS), integer_in_range("m", m, 1, MOST_DRAWS)
+        n, m = integer_in_range("n", n, 0, MAX_DRAWS), integer_in_range("m", m, 1, MAX_DRAWS)
         threshold = real_in_range("threshold", threshold, 0, 1)
         repeats = integer_in_range("repeats", repeats, 1, 1_000_000)
+        integer_in_range("repeats × rules × points", repeats * self.predictions.size, 1, 10**12)
         random, risks = np.random.default_rng(rng), self.risks
         batch = max(1, _ENTRIES_PER_BATCH // max(self.predictions.shape))
         learnt = np.empty(repeats)
@@ -154,9 +156,7 @@ def intervals(joint: Floats) -> FiniteProblem:
     >>> intervals(np.full((4, 2), 1 / 8)).unlabelled_losses[:4]
     array([0.5, 0.5, 0.5, 0. ])
     """
-    points = np.arange(integer_in_range("the number of points", len(joint), 2, 300))
-    first, last = np.triu_indices(len(points))
-    inside = (first[:, None] <= points) & (points <= last[:, None])
+    inside = interval_labellings(integer_in_range("the number of points", len(joint), 2, 300))
     changes = np.pad(np.diff(inside, axis=1), ((0, 0), (1, 1)))
     beside = changes[:, :-1] | changes[:, 1:]
     return FiniteProblem(np.asarray(joint, float), inside.astype(float), beside.astype(float))

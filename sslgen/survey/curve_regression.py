@@ -3,8 +3,9 @@
 import math
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from sslgen.survey.counting import Floats
 from sslgen.survey.thresholds import PairedErrors
 from sslgen.validation import integer_in_range, real_in_range
 
@@ -28,7 +29,7 @@ def neighbour_errors(
     average the :math:`\lceil n^{4/5}/2 \rceil` nearest responses; the semi-supervised one measures
     nearness along the curve. The noise, of standard deviation ``noise``, is averaged out exactly.
 
-    The limits are 100 radii, 100,000 labels and 10,000 repeats.
+    The limits are 100 radii, 100,000 labels and 10,000 repeats, and 10¹⁰ for their product.
 
     Examples
     --------
@@ -41,10 +42,11 @@ def neighbour_errors(
         raise ValueError("radii must be 1 to 100 positive numbers below a million")
     labelled = integer_in_range("labelled", labelled, 1, 100_000)
     repeats = integer_in_range("repeats", repeats, 1, 10_000)
+    integer_in_range("radii × labelled × repeats", len(sizes) * labelled * repeats, 1, 10**10)
     neighbours = math.ceil(labelled**0.8 / 2)
     variance = real_in_range("noise", noise, 0, 1e6) ** 2 / neighbours
 
-    def error(angles: NDArray[np.float64], curve: NDArray[np.float64]) -> float:
+    def error(angles: Floats, curve: Floats) -> float:
         # Every point has the same norm, so the nearest have the largest inner products.
         closeness = _embed(_TEST_ANGLES, curve) @ _embed(angles, curve).T
         nearest = np.argpartition(closeness, -neighbours, axis=1)[:, -neighbours:]
@@ -58,6 +60,6 @@ def neighbour_errors(
     return PairedErrors(*errors.T)
 
 
-def _embed(angles: NDArray[np.float64], radii: NDArray[np.float64]) -> NDArray[np.float64]:
+def _embed(angles: Floats, radii: Floats) -> Floats:
     phases = np.outer(angles, np.arange(1, len(radii) + 1))
     return np.hstack([radii * np.cos(phases), radii * np.sin(phases)])

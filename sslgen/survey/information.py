@@ -4,15 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.special import logsumexp, softmax, xlog1py, xlogy
 
+from sslgen.survey.counting import Floats
 from sslgen.validation import integer_in_range, real_in_range
 
 __all__ = ["FisherInformation", "fisher_information", "posterior_shifts"]
 
-Floats = NDArray[np.float64]
-MOST_TERMS = 20_000_000
+MAX_TERMS = 20_000_000
 
 
 def posterior_shifts(prior: ArrayLike, labelled: int, unlabelled: int) -> Floats:
@@ -43,12 +43,12 @@ def posterior_shifts(prior: ArrayLike, labelled: int, unlabelled: int) -> Floats
     weights = np.asarray(prior, dtype=np.float64)
     if weights.ndim != 2 or weights.size == 0 or not np.all(np.isfinite(weights) & (weights > 0)):
         raise ValueError("prior must be a table of positive, finite weights")
-    labelled = integer_in_range("labelled", labelled, 0, MOST_TERMS)
-    unlabelled = integer_in_range("unlabelled", unlabelled, 0, MOST_TERMS)
+    labelled = integer_in_range("labelled", labelled, 0, MAX_TERMS)
+    unlabelled = integer_in_range("unlabelled", unlabelled, 0, MAX_TERMS)
     terms = (labelled + 1) ** 2 * (unlabelled + 1) * weights.size
-    if terms > MOST_TERMS:
+    if terms > MAX_TERMS:
         raise ValueError(
-            f"these sample sizes and prior need {terms:,} terms; the limit is {MOST_TERMS:,}"
+            f"these sample sizes and prior need {terms:,} terms; the limit is {MAX_TERMS:,}"
         )
 
     rows, columns = weights.shape

@@ -4,17 +4,17 @@ from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.optimize import root
 from scipy.special import expit
 
+from sslgen.survey.counting import Floats
 from sslgen.validation import real_in_range
 
 __all__ = ["MarginProblem"]
 
-Floats = NDArray[np.float64]
 Curve = Callable[[Floats], Floats]
-MOST_ENUMERATED = 20
+MAX_ENUMERATED = 20
 
 # Each loss as a function of the margin, and its derivative.
 _LOSSES: dict[str, tuple[Curve, Curve]] = {
@@ -92,9 +92,9 @@ class MarginProblem:
 
         Bit ``j`` of an entry's index is set where point ``j`` is positive.
         """
-        if len(self._unlabelled) > MOST_ENUMERATED or np.ndim(weights) != 1:
+        if len(self._unlabelled) > MAX_ENUMERATED or np.ndim(weights) != 1:
             raise ValueError(
-                f"enumeration takes one rule and at most {MOST_ENUMERATED} unlabelled points; "
+                f"enumeration takes one rule and at most {MAX_ENUMERATED} unlabelled points; "
                 "guaranteed_gain has neither limit"
             )
         gains, if_negative, if_positive = self._gains(weights)

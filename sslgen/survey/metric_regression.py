@@ -8,17 +8,17 @@ are none. Every risk here is an excess risk, the mean of ``(h(X) − f(X))²``.
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from sslgen.survey.counting import Floats
 from sslgen.validation import integer_in_range, real_in_range
 
 __all__ = ["Selection", "excess_bound", "excess_risk", "two_line_distances", "validate"]
 
-Floats = NDArray[np.float64]
 
-MOST_POINTS = 4_000
-MOST_LABELS = 1_000_000
-MOST_BALL_ENTRIES = 50_000_000
+MAX_POINTS = 4_000
+MAX_LABELS = 1_000_000
+MAX_BALL_ENTRIES = 50_000_000
 _ESTIMATES_PER_BATCH = 200_000
 
 
@@ -41,7 +41,7 @@ def two_line_distances(points: int, gap: float, rate: float) -> Floats:
     >>> two_line_distances(2, gap=0.3, rate=0.6)[0].round(2)
     array([0.  , 0.3 , 0.3 , 0.54])
     """
-    points = integer_in_range("points", points, 1, MOST_POINTS // 2)
+    points = integer_in_range("points", points, 1, MAX_POINTS // 2)
     gap, rate = real_in_range("gap", gap, 1e-12, 1e6), real_in_range("rate", rate, 1e-12, 1)
     along = np.abs(np.arange(points)[:, None] - np.arange(points)) / points
     cosine = np.sqrt(1 - rate**2)
@@ -57,7 +57,7 @@ def excess_risk(distances: ArrayLike, target: ArrayLike, noise: float, tau: floa
     has the bias of the ball and ``1/k`` of its variance.
     """
     metric, f = _checked(distances, target, noise)
-    n = integer_in_range("n", n, 1, MOST_LABELS)
+    n = integer_in_range("n", n, 1, MAX_LABELS)
     balls = (metric <= real_in_range("tau", tau, 0, np.inf)).astype(float)
     sizes = balls.sum(axis=1)
     means = balls @ f / sizes
@@ -79,7 +79,7 @@ def excess_bound(
     at τ/2, so this value is at most the theorem's.
     """
     metric, f = _checked(distances, target, noise)
-    n = integer_in_range("n", n, 1, MOST_LABELS)
+    n = integer_in_range("n", n, 1, MAX_LABELS)
     masses = np.mean(metric <= real_in_range("tau", tau, 0, np.inf), axis=1)
     lipschitz = np.max(np.abs(f[:, None] - f) / (metric + np.eye(len(f))))
     largest = np.abs(f).max() + noise
@@ -98,14 +98,15 @@ def validate(
     """Train each candidate on ``n`` examples, and choose among them on ``n`` more (Eq. 37).
 
     ``balls[j, a, b]`` is true if candidate ``j`` averages point ``b``'s labels to predict at ``a``.
-    It may have 50 million entries.
+    It may have 50 million entries, and 10¹² when multiplied by ``repeats``.
     """
     members, f = np.asarray(balls, dtype=bool), _checked_target(target, noise)
     if members.shape[1:] != (len(f), len(f)):
         raise ValueError(f"balls must be candidates × {len(f)} × {len(f)}, not {members.shape}")
-    integer_in_range("the number of entries in balls", members.size, 1, MOST_BALL_ENTRIES)
-    n = integer_in_range("n", n, 1, MOST_LABELS)
+    integer_in_range("the number of entries in balls", members.size, 1, MAX_BALL_ENTRIES)
+    n = integer_in_range("n", n, 1, MAX_LABELS)
     repeats = integer_in_range("repeats", repeats, 1, 1_000_000)
+    integer_in_range("repeats × the entries in balls", repeats * members.size, 1, 10**12)
     random, pooling = np.random.default_rng(rng), members.reshape(-1, len(f)).T.astype(float)
     batch = max(1, _ESTIMATES_PER_BATCH // pooling.shape[1])
     risks, choices = np.empty((repeats, len(members))), np.empty(repeats, dtype=int)
@@ -141,6 +142,6 @@ def _checked(distances: ArrayLike, target: ArrayLike, noise: float) -> tuple[Flo
 def _checked_target(target: ArrayLike, noise: float) -> Floats:
     real_in_range("noise", noise, 0, 1e6)
     f = np.asarray(target, dtype=float)
-    if f.ndim != 1 or not 1 <= len(f) <= MOST_POINTS or not np.isfinite(f).all():
-        raise ValueError(f"target must be a list of 1 to {MOST_POINTS:,} finite numbers")
+    if f.ndim != 1 or not 1 <= len(f) <= MAX_POINTS or not np.isfinite(f).all():
+        raise ValueError(f"target must be a list of 1 to {MAX_POINTS:,} finite numbers")
     return f

@@ -7,10 +7,12 @@ known, and a likelihood-ratio test on the labelled examples decides which compon
 import numpy as np
 from scipy.special import log_ndtr, logit, logsumexp, ndtr
 
-from sslgen.survey.clusters import MOST_LABELS, binomial_log_pmf
+from sslgen.survey.counting import binomial_log_pmf
 from sslgen.validation import integer_in_range, real_in_range
 
 __all__ = ["bayes_error", "log_swap_probability", "swap_exponent"]
+
+MAX_LABELS = 1_000_000
 
 
 def log_swap_probability(n: int, mu: float, eta: float) -> float:
@@ -25,7 +27,7 @@ def log_swap_probability(n: int, mu: float, eta: float) -> float:
     >>> round(log_swap_probability(10_000, 0.5, 0.3) / 10_000, 4)
     -0.2127
     """
-    n = integer_in_range("n", n, 1, MOST_LABELS)
+    n = integer_in_range("n", n, 1, MAX_LABELS)
     mu, eta = _checked(mu, eta)
     means = (2 * np.arange(n + 1) - n) * logit(eta) + 2 * n * mu**2
     return float(logsumexp(binomial_log_pmf(n, eta) + log_ndtr(-means / (2 * mu * np.sqrt(n)))))

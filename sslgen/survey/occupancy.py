@@ -5,18 +5,18 @@ right on the cells that it has seen. It *fails* if it is wrong on more than a sh
 """
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import bdtrc
 
+from sslgen.survey.counting import Floats, count_within
 from sslgen.validation import integer_in_range, real_in_range
 
 __all__ = ["best_failure", "consistent_failure", "unseen_cells"]
 
-MOST_CELLS = 2000
-MOST_LABELS = 2**17
+MAX_CELLS = 2000
+MAX_LABELS = 2**17
 
 
-def unseen_cells(cells: int, labelled: int) -> NDArray[np.float64]:
+def unseen_cells(cells: int, labelled: int) -> Floats:
     """The probability that 0, 1, …, ``cells`` cells hold no labelled point.
 
     The limits are 2,000 cells and 131,072 labels.
@@ -26,8 +26,8 @@ def unseen_cells(cells: int, labelled: int) -> NDArray[np.float64]:
     >>> unseen_cells(2, labelled=3)
     array([0.75, 0.25, 0.  ])
     """
-    cells = integer_in_range("cells", cells, 1, MOST_CELLS)
-    labelled = integer_in_range("labelled", labelled, 0, MOST_LABELS)
+    cells = integer_in_range("cells", cells, 1, MAX_CELLS)
+    labelled = integer_in_range("labelled", labelled, 0, MAX_LABELS)
     finds_new = np.arange(cells + 1) / cells
     law = np.zeros(cells + 1)
     law[-1] = 1
@@ -66,5 +66,4 @@ def best_failure(cells: int, labelled: int, epsilon: float) -> float:
 
 
 def _errors_allowed(cells: int, epsilon: float) -> int:
-    # In floating point 0.29 * 100 is just below 29.
-    return int(real_in_range("epsilon", epsilon, 0, 1) * cells + 1e-9)
+    return count_within(real_in_range("epsilon", epsilon, 0, 1), cells)

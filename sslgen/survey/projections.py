@@ -7,16 +7,16 @@ bits are *decoys*. They come in blocks of one rate, so that even 2^1000 can be s
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.special import bdtrc, roots_legendre, xlog1py, xlogy
 
-from sslgen.survey.clusters import binomial_log_pmf
+from sslgen.survey.counting import Floats, binomial_log_pmf, count_within
 from sslgen.validation import integer_in_range, real_in_range
 
 __all__ = ["Decoys", "slowly_decaying"]
 
-MOST_BLOCKS = 1000
-MOST_LABELS = 4096
+MAX_BLOCKS = 1000
+MAX_LABELS = 4096
 _NODES, _WEIGHTS = roots_legendre(24)
 
 
@@ -32,13 +32,13 @@ class Decoys:
     0.25
     """
 
-    rates: NDArray[np.float64]
-    counts: NDArray[np.float64]
+    rates: Floats
+    counts: Floats
 
     def __init__(self, rates: ArrayLike, counts: ArrayLike) -> None:
         rates, counts = np.array(rates, dtype=np.float64), np.array(counts, dtype=np.float64)
-        if rates.ndim != 1 or rates.shape != counts.shape or len(rates) > MOST_BLOCKS:
-            raise ValueError(f"rates and counts must be equally long, at most {MOST_BLOCKS:,}")
+        if rates.ndim != 1 or rates.shape != counts.shape or len(rates) > MAX_BLOCKS:
+            raise ValueError(f"rates and counts must be equally long, at most {MAX_BLOCKS:,}")
         if not np.all((rates >= 0) & (rates <= 0.5)):
             raise ValueError("rates must lie from 0 to 0.5")
         if not np.all((counts >= 0) & (counts <= 1e304) & (counts == np.floor(counts))):
@@ -58,7 +58,7 @@ class Decoys:
         learner is right with probability :math:`E[1/(1+B)] = \int_0^1 E[t^B]\,dt`. ``labelled``
         may be at most 4,096. The result is good to about 1e-9.
         """
-        labelled = integer_in_range("labelled", labelled, 0, MOST_LABELS)
+        labelled = integer_in_range("labelled", labelled, 0, MAX_LABELS)
         ones = np.arange(labelled + 1)
         chance = np.exp(binomial_log_pmf(labelled, 0.5))
         ones, chance = ones[chance > 1e-18, None], chance[chance > 1e-18]
@@ -74,7 +74,7 @@ class Decoys:
     def expected_survivors(self, unlabelled: int, cutoff: float) -> float:
         """The mean number of decoys that are one in more than ``cutoff`` of a finite sample."""
         unlabelled = integer_in_range("unlabelled", unlabelled, 1, 10**7)
-        allowed = int(real_in_range("cutoff", cutoff, 0, 1) * unlabelled + 1e-9)
+        allowed = count_within(real_in_range("cutoff", cutoff, 0, 1), unlabelled)
         return float(self.counts @ bdtrc(allowed, unlabelled, self.rates))
 
 
@@ -83,5 +83,5 @@ def slowly_decaying(doublings: int) -> Decoys:
 
     With the target, the string has ``2**(doublings + 1) - 1`` bits.
     """
-    blocks = np.arange(1, integer_in_range("doublings", doublings, 0, MOST_BLOCKS) + 1)
+    blocks = np.arange(1, integer_in_range("doublings", doublings, 0, MAX_BLOCKS) + 1)
     return Decoys(1 / (blocks + 2), 2.0**blocks)

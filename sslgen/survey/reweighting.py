@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.special import expit
 
+from sslgen.survey.counting import Floats
 from sslgen.validation import integer_in_range
 
-Floats = NDArray[np.float64]
+__all__ = ["FiniteLogistic", "Pair"]
 
 
 @dataclass(frozen=True)

@@ -4,22 +4,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import Bounds, LinearConstraint, milp
 
+from sslgen.survey.counting import Labellings, all_labellings
 from sslgen.validation import integer_in_range, real_in_range
 
-Labellings = NDArray[np.bool_]
+__all__ = ["accuracy_gains", "all_labellings", "safest_labelling"]
 
-
-def all_labellings(m: int) -> Labellings:
-    """Return the 2ᵐ labellings of m points as rows, for m up to 20.
-
-    Examples
-    --------
-    >>> all_labellings(2).astype(int).tolist()
-    [[0, 0], [1, 0], [0, 1], [1, 1]]
-    """
-    m = integer_in_range("m", m, 0, 20)
-    bits = np.arange(2**m, dtype=np.int32)[:, None] & (1 << np.arange(m, dtype=np.int32))
-    return np.asarray(bits, dtype=bool)
+MAX_GAINS = 10**8
 
 
 def accuracy_gains(outputs: ArrayLike, truths: ArrayLike, baseline: ArrayLike) -> NDArray[np.int64]:
@@ -30,7 +20,7 @@ def accuracy_gains(outputs: ArrayLike, truths: ArrayLike, baseline: ArrayLike) -
     Parameters
     ----------
     outputs, truths : array_like
-        One labelling per row, as booleans or as 0 and 1.
+        One labelling per row, as booleans or as 0 and 1. They may make 10⁸ pairs.
     baseline : array_like
         The supervised labelling.
 
@@ -45,6 +35,7 @@ def accuracy_gains(outputs: ArrayLike, truths: ArrayLike, baseline: ArrayLike) -
            [-1,  1]])
     """
     changed, wrong = _departures(outputs, baseline), _departures(truths, baseline)
+    integer_in_range("outputs × truths", len(changed) * len(wrong), 1, MAX_GAINS)
     return (changed @ (2.0 * wrong.T - 1)).astype(np.int64)
 
 

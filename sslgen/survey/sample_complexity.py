@@ -8,7 +8,7 @@ from sslgen.validation import real_in_range
 
 __all__ = ["labels_needed", "occam_labels"]
 
-MOST_LABELS = 2**17
+MAX_LABELS = 2**17
 
 
 def labels_needed(failure: Callable[[int], float], delta: float) -> int:
@@ -30,9 +30,9 @@ def labels_needed(failure: Callable[[int], float], delta: float) -> int:
 
     upper = 1
     while not is_enough(upper):
-        if upper == MOST_LABELS:
+        if upper == MAX_LABELS:
             raise ValueError(
-                f"{MOST_LABELS:,} labels, the most searched, still fail more often than "
+                f"{MAX_LABELS:,} labels, the most searched, still fail more often than "
                 f"delta={delta:g}; raise delta or the error allowed"
             )
         upper *= 2

@@ -7,15 +7,14 @@ Only a learner that knows the marginal can use those positions; any learner can 
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from sslgen.survey.counting import Floats
 from sslgen.validation import integer_in_range, real_in_range
 
 __all__ = ["PairedErrors", "noiseless_errors", "noisy_excess_risks"]
 
-Floats = NDArray[np.float64]
 Seed = int | np.random.Generator
-MOST_POINTS = 10_000_000
+MAX_POINTS = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -79,5 +78,5 @@ def noisy_excess_risks(labelled: int, margin: float, *, repeats: int, rng: Seed)
 
 
 def _shape(labelled: int, repeats: int) -> tuple[int, int]:
-    labelled = integer_in_range("labelled", labelled, 1, MOST_POINTS)
-    return integer_in_range("repeats", repeats, 1, MOST_POINTS // labelled), labelled
+    labelled = integer_in_range("labelled", labelled, 1, MAX_POINTS)
+    return integer_in_range("repeats", repeats, 1, MAX_POINTS // labelled), labelled

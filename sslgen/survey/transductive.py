@@ -8,8 +8,9 @@ from bisect import bisect_left
 from math import log, sqrt
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from sslgen.survey.counting import Floats
 from sslgen.survey.transductive_splits import checked_sizes, error_count_law
 from sslgen.validation import real_in_range
 
@@ -22,8 +23,6 @@ __all__ = [
     "vapnik_bound",
     "vapnik_epsilon",
 ]
-
-Floats = NDArray[np.float64]
 
 
 def vapnik_epsilon(n: int, m: int, level: float) -> float:

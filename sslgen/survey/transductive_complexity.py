@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from scipy.special import betaln, gammaln, xlog1py, xlogy
+from numpy.typing import ArrayLike
+from scipy.special import gammaln
 
+from sslgen.survey.counting import Floats, all_labellings, binomial_log_pmf
 from sslgen.validation import integer_in_range, real_in_range
 
 __all__ = ["cluster_rademacher", "kernel_complexity", "kernel_complexity_bound"]
@@ -32,8 +33,7 @@ def cluster_rademacher(sizes: Sequence[int], n: int) -> float:
     total = 0.0
     for size, copies in zip(*np.unique(sizes, return_counts=True), strict=True):
         steps = np.arange(1, size + 1)
-        log_chance = xlogy(steps, active) + xlog1py(size - steps, -active)
-        log_chance -= np.log(size + 1) + betaln(steps + 1, size - steps + 1)
+        log_chance = binomial_log_pmf(size, active)[1:]
         # The mean distance of a fair ±1 walk from its start is the same after 2j − 1 and 2j steps.
         pairs = (steps + 1) // 2
         log_distance = np.log(2 / np.sqrt(np.pi)) + gammaln(pairs + 0.5) - gammaln(pairs)
@@ -56,7 +56,7 @@ def kernel_complexity(kernels: ArrayLike, trace: float) -> float:
     trace = real_in_range("trace", trace, 0, 1e100)
     points = stack.shape[1]
     # s and −s give the same value, so the last sign is fixed.
-    signs = 1.0 - 2 * (np.arange(1 << (points - 1))[:, None] >> np.arange(points) & 1)
+    signs = 1.0 - 2 * all_labellings(points)[: 2 ** (points - 1)]
     best = np.zeros(len(signs))
     for kernel in stack:
         best = np.maximum(best, np.einsum("si,si->s", signs @ kernel, signs))
@@ -74,7 +74,7 @@ def kernel_complexity_bound(kernels: ArrayLike, trace: float) -> float:
     return real_in_range("trace", trace, 0, 1e100) * float(min(count, points * largest_eigenvalue))
 
 
-def _unit_trace(kernels: ArrayLike, most_points: int) -> tuple[NDArray[np.float64], float]:
+def _unit_trace(kernels: ArrayLike, most_points: int) -> tuple[Floats, float]:
     """Check the kernels, scale each to trace 1, and find the largest eigenvalue among them."""
     stack = np.asarray(kernels, dtype=float)
     if stack.ndim != 3 or stack.shape[1] != stack.shape[2]:

@@ -7,8 +7,8 @@ from math import comb, prod
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import gammaln
 
+from sslgen.survey.counting import Floats, log_binomials
 from sslgen.validation import integer_in_range
 
 __all__ = [
@@ -19,7 +19,6 @@ __all__ = [
     "failure_probability",
 ]
 
-Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
 MAX_OUTCOMES = 10_000_000
@@ -38,8 +37,8 @@ def error_count_law(n: int, m: int) -> tuple[Integers, Integers, Floats]:
     n, m = checked_sizes(n, m)
     _refuse_above_limit((n + 1) * (m + 1), "(n + 1)(m + 1)")
     train, test = np.indices((n + 1, m + 1)).reshape(2, -1)
-    logarithm = _log_binomials(n)[train] + _log_binomials(m)[test]
-    return train, test, np.exp(logarithm - _log_binomials(n + m)[train + test])
+    logarithm = log_binomials(n)[train] + log_binomials(m)[test]
+    return train, test, np.exp(logarithm - log_binomials(n + m)[train + test])
 
 
 def failure_probability(bound: Callable[[Floats], ArrayLike], n: int, m: int) -> Floats:
@@ -84,7 +83,7 @@ def count_tables(sizes: Sequence[int], n: int) -> tuple[Integers, Floats]:
     counts[largest] = n - counts.sum(axis=0)
     counts = counts[:, (counts[largest] >= 0) & (counts[largest] <= sizes[largest])]
     logarithm = np.sum(
-        [_log_binomials(size)[row] for size, row in zip(sizes, counts, strict=True)], axis=0
+        [log_binomials(size)[row] for size, row in zip(sizes, counts, strict=True)], axis=0
     )
     ways = np.exp(logarithm - logarithm.max())
     return counts.T, ways / ways.sum()
@@ -135,11 +134,6 @@ def all_splits(n: int, m: int) -> Splits:
     is_training = np.zeros((comb(points, n), points), dtype=bool)
     np.put_along_axis(is_training, np.array(list(combinations(range(points), n))), True, axis=1)
     return Splits(is_training)
-
-
-def _log_binomials(size: int) -> Floats:
-    factorials = gammaln(np.arange(size + 1) + 1)
-    return np.asarray(factorials[-1] - factorials - factorials[::-1])
 
 
 def _refuse_above_limit(outcomes: int, name: str) -> None:

@@ -9,10 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sslgen.survey.counting import Floats, interval_labellings
 from sslgen.validation import integer_in_range, real_in_range
 
-Floats = NDArray[np.float64]
-MOST_HYPOTHESES = 5000
+__all__ = ["Centre", "centre", "centre_risk_bound", "disagreement", "intervals"]
+
+MAX_HYPOTHESES = 5000
 _BLOCK = 2048
 
 
@@ -33,10 +35,8 @@ def intervals(points: int) -> NDArray[np.bool_]:
     >>> intervals(2).astype(int).tolist()
     [[0, 0], [1, 0], [1, 1], [0, 1]]
     """
-    line = np.arange(integer_in_range("points", points, 1, 99))
-    first, last = np.triu_indices(len(line))
-    inside = (first[:, None] <= line) & (line <= last[:, None])
-    return np.vstack([np.zeros(len(line), dtype=bool), inside])
+    points = integer_in_range("points", points, 1, 99)
+    return np.vstack([np.zeros(points, dtype=bool), interval_labellings(points)])
 
 
 def disagreement(hypotheses: ArrayLike, weights: ArrayLike) -> Floats:
@@ -93,13 +93,15 @@ def centre_risk_bound(
     delta : float
         The probability with which the bound may fail.
     draws : int
-        The number of sign vectors from which empRad is estimated.
+        The number of sign vectors from which empRad is estimated. Times the number of points, it
+        may be up to ten million.
     rng : int or Generator
         The source of the signs.
     """
     table, mass = _checked(version_space, counts, most=300)
     delta = real_in_range("delta", delta, 1e-300, 1)
     draws = integer_in_range("draws", draws, 1, 10**5)
+    integer_in_range("draws × points", draws * len(mass), 1, 10**7)
     if (mass % 1).any():
         raise ValueError("counts must be whole numbers")
     heads = np.random.default_rng(rng).binomial(mass.astype(np.int64), 0.5, (draws, len(mass)))
@@ -111,7 +113,7 @@ def centre_risk_bound(
 
 
 def _checked(
-    hypotheses: ArrayLike, weights: ArrayLike, most: int = MOST_HYPOTHESES
+    hypotheses: ArrayLike, weights: ArrayLike, most: int = MAX_HYPOTHESES
 ) -> tuple[NDArray[np.bool_], Floats]:
     given, mass = np.asarray(hypotheses), np.asarray(weights, dtype=np.float64)
     if given.ndim != 2 or given.shape[1:] != mass.shape:

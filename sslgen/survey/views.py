@@ -5,17 +5,17 @@ those list several tables.
 """
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.special import entr
 
 from sslgen.survey.compatibility import FiniteProblem
+from sslgen.survey.counting import Floats, all_labellings
 from sslgen.validation import integer_in_range
 
 __all__ = ["bayes_errors", "lookup_pairs", "private_information"]
 
-Floats = NDArray[np.float64]
 
-MOST_VALUES = 16
+MAX_VALUES = 16
 _TABLE = (-3, -2, -1)
 
 
@@ -54,8 +54,8 @@ def lookup_pairs(table: ArrayLike) -> FiniteProblem:
     if joint.ndim != 3:
         raise ValueError(f"table must be a single table, not an array of shape {joint.shape}")
     a, b = joint.shape[:2]
-    integer_in_range("the number of values in the two views", a + b, 2, MOST_VALUES)
-    bits = (np.arange(2 ** (a + b))[:, None] >> np.arange(a + b) & 1).astype(float)
+    integer_in_range("the number of values in the two views", a + b, 2, MAX_VALUES)
+    bits = all_labellings(a + b).astype(float)
     first, second = bits[:, :a, None], bits[:, None, a:]
     mean, disagreement = (first + second) / 2, np.abs(first - second)
     return FiniteProblem(
