@@ -31,7 +31,7 @@ class Estimate:
 
     def __str__(self) -> str:
         means, stderrs = np.ravel(self.mean), np.ravel(self.stderr)
-        places = np.clip(-np.floor(np.log10(stderrs + 1e-300)), 0, 8).astype(int)
+        places = np.clip(-np.floor(np.log10(np.fmax(stderrs, 1e-300))), 0, 8).astype(int)
         pairs = zip(means, stderrs, places, strict=True)
         return ", ".join(f"{mean:.{k}f} ± {stderr:.{k}f}" for mean, stderr, k in pairs)
 

@@ -2,11 +2,10 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import erf
 
 from sslgen.setting import Setting
 from sslgen.theory.lattice import normal_points
-from sslgen.theory.maps import Array, checked_rounds, dot
+from sslgen.theory.maps import Array, agreement_and_echo, checked_rounds, dot
 
 MAX_FEATURES = 200
 
@@ -52,9 +51,9 @@ def gen_error_with_covariance(setting: Setting, covariance: ArrayLike, rounds: i
     curve = [variances.sum() / setting.n]
     for _ in range(checked_rounds(rounds)):
         stretched = variances * theta
-        scale = np.sqrt(2 * dot(theta, stretched))
-        margin = dot(mu, theta) / scale
-        mean = erf(margin) * mu + 2 / np.sqrt(np.pi) * np.exp(-(margin**2)) / scale * stretched
+        variance = dot(theta, stretched)
+        agreement, echo = agreement_and_echo(dot(mu, theta), np.sqrt(variance))
+        mean = agreement * mu + echo / variance * stretched
         theta = anchor + (1 - weight) * mean
         spread = (1 - weight) ** 2 * (1 + variances.sum() - dot(mean, mean)) / setting.m
         curve.append(np.mean(dot(theta, theta - mu) + spread))

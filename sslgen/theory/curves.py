@@ -38,7 +38,7 @@ def _moments(setting: Setting, rounds: int, method: str) -> Moments:
 def _expect(
     function: Callable[[Array], Array], setting: Setting, rounds: int, method: str
 ) -> Array:
-    """E function(α_t) for t = 0, …, rounds."""
+    """E function(α_t) for t = 0, …, rounds, of a function that is at most one."""
     _require_method(method)
     nodes, weights = alpha_quadrature(setting)
     curve = [weights @ function(nodes)]
@@ -49,7 +49,8 @@ def _expect(
             curve.append(
                 starts.weight @ function(alpha) + starts.mirrored_weight @ function(-alpha)
             )
-    return np.array(curve)
+    # Rounding in the weights must not carry a correlation or a chance past one.
+    return np.minimum(curve, 1.0)
 
 
 def gen_error(

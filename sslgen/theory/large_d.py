@@ -5,15 +5,9 @@ The sampling noise of θ_t then has the fixed squared length ρ = dσ²/m and po
 """
 
 import numpy as np
-from scipy.special import erf
 
 from sslgen.setting import Setting
-
-
-def _agreement_and_echo(alpha: float, sigma: float) -> tuple[float, float]:
-    """B and k in the pseudo-labelled mean Bμ + kθ of a unit teacher θ."""
-    margin = alpha / (sigma * np.sqrt(2))
-    return erf(margin), sigma * np.sqrt(2 / np.pi) * np.exp(-(margin**2))
+from sslgen.theory.maps import agreement_and_echo
 
 
 def collapse_m(setting: Setting) -> float:
@@ -47,9 +41,9 @@ def steady_alpha(setting: Setting) -> float:
         raise ValueError("steady_alpha needs reuse_labelled=False; use mean_alpha with reuse")
 
     def pull(alpha: float) -> float:
-        agreement, echo = _agreement_and_echo(alpha, setting.sigma)
+        agreement, echo = agreement_and_echo(alpha, setting.sigma)
         gain = (1 - alpha**2) * agreement * (agreement + 2 * alpha * echo) / alpha**2
-        return gain - setting.d * setting.sigma**2 / setting.m
+        return float(gain - setting.d * setting.sigma**2 / setting.m)
 
     return float(brentq(pull, 1e-12, 1)) if pull(1e-12) > 0 else 0.0
 
@@ -66,6 +60,6 @@ def break_even_m(setting: Setting) -> float:
     330
     """
     alpha = 1 / np.sqrt(1 + setting.d * setting.sigma**2 / setting.n)
-    agreement, echo = _agreement_and_echo(alpha, setting.sigma)
+    agreement, echo = agreement_and_echo(alpha, setting.sigma)
     to_replace = setting.n * (max(0, 1 - 2 * agreement) if setting.reuse_labelled else 1)
     return float(to_replace / (agreement * (agreement + 2 * alpha * echo)))

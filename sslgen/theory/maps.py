@@ -35,15 +35,21 @@ def dot(left: Array, right: Array) -> Array:
     return np.asarray(np.einsum("i...,i...->...", left, right))
 
 
+def agreement_and_echo(alpha: Array | float, sigma: Array | float) -> tuple[Array, Array]:
+    """B = 1 − 2Q(α/σ) and k = 2σφ(α/σ)."""
+    margin = alpha * (np.sqrt(0.5) / sigma)
+    return erf(margin), sigma * np.sqrt(2 / np.pi) * np.exp(-margin * margin)
+
+
 def pseudo_labelled_mean(teacher: Array, sigma: float) -> Array:
-    """E[sgn(θᵀX) X] = (1 − 2Q(α/σ)) μ + 2σφ(α/σ) θ for unit teachers θ.
+    """E[sgn(θᵀX) X] = Bμ + kθ for unit teachers θ.
 
     Coordinates run along the first axis, in any orthonormal basis that starts with μ. Carrying
     the whole vector avoids √(1 − α²), which loses half its digits near α = 1.
     """
-    margin = teacher[0] * (np.sqrt(0.5) / sigma)
-    mean: Array = teacher * (sigma * np.sqrt(2 / np.pi) * np.exp(-margin * margin))
-    mean[0] += erf(margin)
+    agreement, echo = agreement_and_echo(teacher[0], sigma)
+    mean = echo * teacher
+    mean[0] += agreement
     return mean
 
 

@@ -58,6 +58,18 @@ def test_grid_gives_the_same_numbers_on_a_process_pool_and_leaves_it_open():
     assert np.all(local[0].gen_error.mean != local[2].gen_error.mean)
 
 
+def test_grid_gives_the_same_numbers_on_a_dask_cluster(tmp_path):
+    # The workers are threads, which start quickly, but every batch still crosses a socket.
+    distributed = pytest.importorskip("distributed")
+    options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": tmp_path}
+    with (
+        distributed.LocalCluster(n_workers=2, processes=False, protocol="tcp", **options) as cluster,
+        distributed.Client(cluster) as client,
+    ):
+        remote = simulate_grid(GRID, 2, 1200, rng=0, executor=client.get_executor())
+    np.testing.assert_array_equal(numbers(*remote), numbers(*simulate_grid(GRID, 2, 1200, rng=0)))
+
+
 def test_an_empty_grid_has_no_results():
     assert simulate_grid([]) == []
 
