@@ -12,22 +12,24 @@ from sslgen import learners
 
 LABELS, FEATURES = 50, 20
 NAMES = [name for name in learners.__all__ if issubclass(getattr(learners, name), BaseEstimator)]
+GAUSSIAN = ["EMLinearDiscriminant", "MixtureThenLabel", "PessimisticLinearDiscriminant"]
 
 # Unlabelled rows, and the seconds that RSSL 0.9.7 took. Its runs were cut off at 60 s.
 PEER_TIMES = [
     ("EMLinearDiscriminant", 2000, 16),
     ("PessimisticLinearDiscriminant", 10_000, 4.1),
     ("ProjectedLeastSquares", 10_000, 38),
+    ("LaplacianLeastSquares", 2000, 5.4),
     ("LaplacianLeastSquares", 10_000, 60),
     ("S4VM", 2000, 60),
 ]
 
 
-def two_gaussians(m: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
+def two_gaussians(m: int, d: int = FEATURES) -> tuple[np.ndarray, np.ndarray]:
     """Classes three standard deviations apart, so that the best accuracy is 0.933."""
     truth = np.arange(LABELS + m) % 2
-    noise = np.random.default_rng(seed).normal(size=(LABELS + m, FEATURES))
-    return noise + (truth[:, None] - 0.5) * 3 / FEATURES**0.5, truth
+    noise = np.random.default_rng(0).normal(size=(LABELS + m, d))
+    return noise + (truth[:, None] - 0.5) * 3 / d**0.5, truth
 
 
 def prepare(name: str, truth: np.ndarray) -> tuple[BaseEstimator, np.ndarray]:
@@ -92,6 +94,8 @@ def run() -> Iterator[Row]:
         for name in NAMES:
             for data, (X, truth) in problems.items():
                 yield fit_and_predict(name, data, X, truth)
+        for name in GAUSSIAN:
+            yield fit_and_predict(name, "m=2,000, d=784", *two_gaussians(2000, d=784))
     for name in NAMES:
         yield at_scale(name)
     X, truth = two_gaussians(100_000)

@@ -18,6 +18,7 @@ from sslgen.learners.labels import encode_classes, read_classes, read_targets
 
 Floats = NDArray[np.float64]
 Codes = NDArray[np.intp]
+RandomState = int | np.random.RandomState | None
 
 
 @dataclass(frozen=True)
@@ -41,10 +42,12 @@ class Sample:
     @cached_property
     def one_hot(self) -> Floats:
         """The class indices as an n × classes indicator matrix."""
-        return np.eye(self.y.max() + 1)[self.y]  # type: ignore[no-any-return]
+        return np.equal.outer(self.y, np.arange(self.y.max() + 1)).astype(float)
 
 
-class _Learner(BaseEstimator, ABC):  # type: ignore[misc]
+class Learner(BaseEstimator, ABC):  # type: ignore[misc]
+    """The steps of fitting that classifiers and regressors share."""
+
     @abstractmethod
     def _fit(self, sample: Sample) -> None:
         """Check the constructor's arguments and set the fitted attributes."""
@@ -85,7 +88,7 @@ class _Learner(BaseEstimator, ABC):  # type: ignore[misc]
         )
 
 
-class SemiSupervisedClassifier(ClassifierMixin, _Learner):  # type: ignore[misc]
+class SemiSupervisedClassifier(ClassifierMixin, Learner):  # type: ignore[misc]
     """A classifier for which ``-1`` marks an unlabelled row."""
 
     _binary_only: ClassVar[bool] = False
@@ -152,7 +155,7 @@ class ScoringClassifier(SemiSupervisedClassifier):
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
 
-class SemiSupervisedRegressor(RegressorMixin, _Learner):  # type: ignore[misc]
+class SemiSupervisedRegressor(RegressorMixin, Learner):  # type: ignore[misc]
     """A regressor for which NaN marks an unlabelled row."""
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:

@@ -10,8 +10,8 @@ from sslgen.learners.base import Floats, Sample
 from sslgen.learners.geometry import Units, at_most, typical_gap
 from sslgen.validation import integer_in_range, real_in_range
 
-MOST_CENTRES = 2_000
-MOST_LINEAR_FEATURES = 5_000
+MAX_CENTRES = 2_000
+MAX_LINEAR_FEATURES = 5_000
 BATCH_ROWS = 1_024
 # A centre whose kernel function is this close (squared) to the span of the others adds nothing.
 _REDUNDANT = 1e-8
@@ -42,7 +42,7 @@ class Basis:
         self.units = Units.of(sample.X, options.standardise)
         if self.linear:
             name = "the number of features, for the linear kernel,"
-            self.size = 1 + integer_in_range(name, sample.X.shape[1], 1, MOST_LINEAR_FEATURES)
+            self.size = 1 + integer_in_range(name, sample.X.shape[1], 1, MAX_LINEAR_FEATURES)
         else:
             self._choose_centres(sample, options, random)
             self.size = 1 + len(self.centres)
@@ -65,7 +65,7 @@ class Basis:
     def _choose_centres(
         self, sample: Sample, options: KernelOptions, random: np.random.RandomState
     ) -> None:
-        count = integer_in_range("n_centres", options.n_centres, 2, MOST_CENTRES)
+        count = integer_in_range("n_centres", options.n_centres, 2, MAX_CENTRES)
         labelled = at_most(sample.labelled, count, random)
         rows = np.vstack([labelled, at_most(sample.unlabelled, count - len(labelled), random)])
         self.centres = self.units(rows)

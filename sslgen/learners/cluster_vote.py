@@ -6,9 +6,8 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from sklearn.neighbors import NearestNeighbors
 
-from sslgen.learners.base import Codes, Floats, ProbabilisticClassifier, Sample
+from sslgen.learners.base import Codes, Floats, ProbabilisticClassifier, RandomState, Sample
 from sslgen.learners.geometry import (
-    RandomState,
     Units,
     directed_graph,
     nearest,

@@ -10,8 +10,8 @@ from sslgen.learners.base import Floats, Sample, ScoringClassifier
 from sslgen.learners.geometry import Units
 from sslgen.validation import integer_in_range, real_in_range
 
-MOST_HYPOTHESES = 100_000
-MOST_EVALUATIONS = 2_000_000_000
+MAX_HYPOTHESES = 100_000
+MAX_EVALUATIONS = 2_000_000_000
 _SCORES_PER_BATCH = 200_000
 _PRINCIPAL_AXES = 10
 _OFFSETS = 32
@@ -130,8 +130,8 @@ class CompatibleRiskMinimiser(ScoringClassifier):
 
 
 def _checked_count(rules: int, X: Floats) -> int:
-    integer_in_range("the number of rules", rules, 1, MOST_HYPOTHESES)
-    integer_in_range("rules × rows", rules * len(X), 1, MOST_EVALUATIONS)
+    integer_in_range("the number of rules", rules, 1, MAX_HYPOTHESES)
+    integer_in_range("rules × rows", rules * len(X), 1, MAX_EVALUATIONS)
     return rules
 
 

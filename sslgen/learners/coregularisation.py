@@ -8,9 +8,8 @@ from numpy.typing import ArrayLike
 from scipy.linalg import block_diag
 from sklearn.utils import check_random_state, gen_batches
 
-from sslgen.learners.base import Codes, Floats, Sample
+from sslgen.learners.base import Codes, Floats, RandomState, Sample
 from sslgen.learners.basis import BATCH_ROWS, Basis
-from sslgen.learners.geometry import RandomState
 from sslgen.learners.penalised_squares import IndicatorClassifier, normal_equations, solve
 from sslgen.validation import real_in_range
 

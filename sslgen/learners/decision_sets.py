@@ -18,13 +18,13 @@ from sklearn.utils import check_random_state
 from sslgen.learners.base import (
     Codes,
     Floats,
+    Learner,
     ProbabilisticClassifier,
+    RandomState,
     Sample,
     SemiSupervisedRegressor,
-    _Learner,
 )
 from sslgen.learners.geometry import (
-    RandomState,
     Units,
     at_most,
     directed_graph,
@@ -38,7 +38,7 @@ from sslgen.validation import integer_in_range, real_in_range
 _PROBES_PER_WINDOW = 25
 
 
-class _DecisionSetLearner(_Learner):
+class _DecisionSetLearner(Learner):
     def __init__(
         self,
         estimator: Any = None,
@@ -73,9 +73,12 @@ class _DecisionSetLearner(_Learner):
         random = check_random_state(self.random_state)
         self.units_ = Units.of(sample.X, self.standardise)
         rows = reference_rows(sample, self.units_, self.max_unlabelled, random)
-        self.index_ = search(rows) if len(rows) > degree else None
-        if self.index_ is not None:
-            self.sets_ = _find_sets(rows, self.index_, degree, jump, random)
+        self.index_ = None
+        if len(rows) > degree:
+            index = search(rows)
+            self.sets_ = _find_sets(rows, index, degree, jump, random)
+            # With one set there is nothing to look up.
+            self.index_ = index if self.sets_.any() else None
         self.fallback_ = self._train(sample.labelled, sample.y)
         sets = self._sets_of(sample.labelled)
         self.estimators_ = {

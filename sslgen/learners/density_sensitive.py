@@ -9,9 +9,8 @@ from sklearn.metrics import pairwise_distances_chunked
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.utils import check_random_state, gen_batches
 
-from sslgen.learners.base import Codes, Floats, Sample, SemiSupervisedRegressor
+from sslgen.learners.base import Codes, Floats, RandomState, Sample, SemiSupervisedRegressor
 from sslgen.learners.geometry import (
-    RandomState,
     Units,
     at_most,
     directed_graph,
@@ -21,10 +20,10 @@ from sslgen.learners.geometry import (
 )
 from sslgen.validation import integer_in_range, real_in_range
 
-MOST_LABELS = 5_000
-MOST_NODES = 10_000
+MAX_LABELS = 5_000
+MAX_NODES = 10_000
 # Validation predicts at most this many labelled rows, each from all the others.
-_MOST_VALIDATED = 500
+_MAX_VALIDATED = 500
 _BATCH_ROWS = 1_024
 # Bandwidths, as multiples of the median distance from one labelled row to the next.
 _BANDWIDTHS = 2.0 ** np.arange(-2.5, 6.1, 0.5)
@@ -101,8 +100,8 @@ class DensitySensitiveRegressor(SemiSupervisedRegressor):
             raise ValueError(f"alphas must be a non-empty list of numbers, not {self.alphas!r}")
         alphas = sorted({real_in_range("each of alphas", alpha, 0, 100) for alpha in self.alphas})
         degree = integer_in_range("n_neighbours", self.n_neighbours, 1, 1_000)
-        n_nodes = integer_in_range("n_nodes", self.n_nodes, 1, MOST_NODES)
-        n = integer_in_range("the number of labelled rows", len(sample.y), 1, MOST_LABELS)
+        n_nodes = integer_in_range("n_nodes", self.n_nodes, 1, MAX_NODES)
+        n = integer_in_range("the number of labelled rows", len(sample.y), 1, MAX_LABELS)
         random = check_random_state(self.random_state)
         self.units_ = Units.of(sample.X, self.standardise)
         self.labelled_, self.targets_ = self.units_(sample.labelled), sample.y
@@ -110,7 +109,7 @@ class DensitySensitiveRegressor(SemiSupervisedRegressor):
             self._build_graph(self.units_(sample.unlabelled), n_nodes, degree, random)
         else:
             alphas = [0.0]
-        validated = random.permutation(n)[:_MOST_VALIDATED]
+        validated = random.permutation(n)[:_MAX_VALIDATED]
         trials = {alpha: self._validate(alpha, validated) for alpha in alphas}
         self.validation_errors_ = {alpha: error for alpha, (error, _) in trials.items()}
         self.alpha_ = min(alphas, key=lambda alpha: trials[alpha][0])

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +10,7 @@ from scipy.special import softmax
 from sklearn.preprocessing import StandardScaler
 
 from sslgen.learners.base import Floats, ProbabilisticClassifier, Sample
+from sslgen.learners.subspace import Spectrum
 from sslgen.validation import real_in_range
 
 MAX_FEATURES = 4096
@@ -23,6 +25,16 @@ class Gaussians:
     variances: Floats
     axes: Floats
 
+    @classmethod
+    def most_likely(cls, sums: Floats, scatter: Floats, min_variance: float) -> Self:
+        """Fit to each class's total of (x, 1), and the total of xxᵀ over all classes."""
+        # A mixture component can lose all of its rows.
+        counts = np.maximum(sums[:, -1], 1e-10)
+        means = sums[:, :-1] / counts[:, None]
+        variances, axes = np.linalg.eigh((scatter - sums[:, :-1].T @ means) / counts.sum())
+        # Clipping is the exact maximiser under the floor. A ridge would change the objective.
+        return cls(counts / counts.sum(), means, np.maximum(variances, min_variance), axes)
+
     @cached_property
     def discriminants(self) -> Floats:
         """The part of ln p(x, k) that depends on k, as one row of weights on (x, 1) per class."""
@@ -34,13 +46,25 @@ class Gaussians:
     def log_normaliser(self) -> float:
         return -float(np.log(2 * np.pi * self.variances).sum()) / 2
 
+    def shared_log_likelihood(self, scatter: Floats, rows: int) -> float:
+        """Return the total over some rows of the part of ln p(x, k) that is alike for every k."""
+        spread = ((scatter @ self.axes) * self.axes).sum(axis=0) / self.variances
+        return rows * self.log_normaliser - float(spread.sum()) / 2
+
+
+class Fit(NamedTuple):
+    """What a solver needs of the model fitted to the class totals ``sums``."""
+
+    sums: Floats
+    discriminants: Floats
+    shared_log_likelihood: float
+
 
 class Moments:
     """A sample in standard units, reduced to what the likelihood needs.
 
     The labels enter only through ``sums``, the classes × (d + 1) totals of (x, 1). The second
-    moments do not depend on them, so refitting to new soft labels costs O(md + d³) per class
-    rather than O(md²).
+    moments do not depend on them, so refitting to new soft labels never costs O(md²).
     """
 
     def __init__(self, sample: Sample, min_variance: float | None) -> None:
@@ -62,34 +86,48 @@ class Moments:
         labelled_scatter = (self.labelled.T @ self.labelled)[:-1, :-1]
         self.scatter = labelled_scatter + (self.unlabelled.T @ self.unlabelled)[:-1, :-1]
         self.size = len(sample.X)
-        self.supervised = self._maximise(self.labelled_sums, labelled_scatter)
+        self._supervised_model = Gaussians.most_likely(
+            self.labelled_sums, labelled_scatter, self.min_variance
+        )
+        self.supervised = self._summarise(self._supervised_model, self.labelled_sums)
 
     def lift(self, X: Floats) -> Floats:
         return np.column_stack([(X - self.centre) / self.scale, np.ones(len(X))])
 
-    def fit(self, sums: Floats) -> Gaussians:
-        """Return the maximum-likelihood model for all rows, given their class totals."""
-        return self._maximise(sums, self.scatter)
+    def fit(self, sums: Floats) -> Fit:
+        """Maximise the likelihood of all rows, given their class totals."""
+        if not Spectrum.saves_time(features=len(self.scatter), classes=len(sums)):
+            return self._summarise(
+                Gaussians.most_likely(sums, self.scatter, self.min_variance), sums
+            )
+        view = self._spectrum.subspace(sums[:, :-1])
+        scatter = self.size * view.covariance
+        model = Gaussians.most_likely(
+            np.column_stack([view.points, sums[:, -1]]), scatter, self.min_variance
+        )
+        slopes, offsets = model.discriminants[:, :-1], model.discriminants[:, -1]
+        shared = model.shared_log_likelihood(scatter, self.size) + self.size * view.rest
+        return Fit(sums, np.column_stack([view.embed(slopes), offsets]), shared)
 
-    def shared_log_likelihood(self, model: Gaussians) -> float:
-        """Return the total over all rows of the part of ln p(x, k) that is the same for every k."""
-        spread = ((self.scatter @ model.axes) * model.axes).sum(axis=0) / model.variances
-        return self.size * model.log_normaliser - float(spread.sum()) / 2
+    def model(self, fit: Fit) -> Gaussians:
+        """Return the whole model behind a fit."""
+        if fit is self.supervised:
+            return self._supervised_model
+        return Gaussians.most_likely(fit.sums, self.scatter, self.min_variance)
 
-    def _maximise(self, sums: Floats, scatter: Floats) -> Gaussians:
-        # A mixture component can lose all of its rows.
-        counts = np.maximum(sums[:, -1], 1e-10)
-        means = sums[:, :-1] / counts[:, None]
-        variances, axes = np.linalg.eigh((scatter - sums[:, :-1].T @ means) / counts.sum())
-        # Clipping is the exact maximiser under the floor. A ridge would change the objective.
-        variances = np.maximum(variances, self.min_variance)
-        return Gaussians(counts / counts.sum(), means, variances, axes)
+    @cached_property
+    def _spectrum(self) -> Spectrum:
+        return Spectrum(self.scatter / self.size, self.min_variance)
+
+    def _summarise(self, model: Gaussians, sums: Floats) -> Fit:
+        return Fit(sums, model.discriminants, model.shared_log_likelihood(self.scatter, self.size))
 
 
 class GaussianClassifier(ProbabilisticClassifier):
     """Predicts from Gaussian classes with one covariance matrix."""
 
-    def _keep(self, model: Gaussians, moments: Moments) -> None:
+    def _keep(self, fit: Fit, moments: Moments) -> None:
+        model = moments.model(fit)
         self._model, self._centre, self._scale = model, moments.centre, moments.scale
         root = model.axes * np.sqrt(model.variances) * moments.scale[:, None]
         self.priors_ = model.priors

@@ -9,12 +9,10 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_random_state
 
-from sslgen.learners.base import Codes, Floats, Sample
+from sslgen.learners.base import Codes, Floats, RandomState, Sample
 from sslgen.validation import integer_in_range
 
-RandomState = int | np.random.RandomState | None
-
-MOST_REFERENCE_ROWS = 1_000_000
+MAX_REFERENCE_ROWS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,7 @@ def reference_rows(
     sample: Sample, units: Units, max_unlabelled: int, random_state: RandomState
 ) -> Floats:
     """The scaled unlabelled rows from which a learner estimates the shape of the data."""
-    count = integer_in_range("max_unlabelled", max_unlabelled, 2, MOST_REFERENCE_ROWS)
+    count = integer_in_range("max_unlabelled", max_unlabelled, 2, MAX_REFERENCE_ROWS)
     return units(at_most(sample.unlabelled, count, check_random_state(random_state)))
 
 

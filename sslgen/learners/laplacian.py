@@ -4,9 +4,9 @@ import numpy as np
 from scipy.sparse.csgraph import laplacian
 from sklearn.utils import check_random_state
 
-from sslgen.learners.base import Floats, Sample
+from sslgen.learners.base import Floats, RandomState, Sample
 from sslgen.learners.basis import Basis
-from sslgen.learners.geometry import RandomState, directed_graph, neighbours, search
+from sslgen.learners.geometry import directed_graph, neighbours, search
 from sslgen.learners.penalised_squares import IndicatorClassifier, normal_equations, solve
 from sslgen.validation import integer_in_range, real_in_range
 

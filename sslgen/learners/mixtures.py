@@ -1,6 +1,5 @@
 """Learners that read the unlabelled rows as a Gaussian mixture, fitted by EM."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +8,13 @@ from sklearn.cluster import kmeans_plusplus
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.utils import check_random_state
 
-from sslgen.learners.base import Floats, Sample
-from sslgen.learners.gaussians import GaussianClassifier, Gaussians, Moments
+from sslgen.learners.base import Floats, RandomState, Sample
+from sslgen.learners.gaussians import Fit, GaussianClassifier, Moments
 from sslgen.validation import integer_in_range, real_in_range
 
 
 class _Run(NamedTuple):
-    model: Gaussians
+    model: Fit
     log_likelihood: float
     iterations: int
     converged: bool
@@ -25,7 +24,7 @@ class _EMClassifier(GaussianClassifier):
     max_iter: int
     tol: float
 
-    def _climb(self, model: Gaussians, moments: Moments, hidden: Floats, known: Floats) -> _Run:
+    def _climb(self, model: Fit, moments: Moments, hidden: Floats, known: Floats) -> _Run:
         """Run EM from ``model``, with the classes of ``hidden`` unknown and ``known`` totals."""
         max_iter = integer_in_range("max_iter", self.max_iter, 1, 10**9)
         enough = real_in_range("tol", self.tol, 0, 1) * moments.size
@@ -36,7 +35,7 @@ class _EMClassifier(GaussianClassifier):
             odds = np.exp(scores - top)
             total = odds.sum(axis=0)
             log_likelihood = float(
-                moments.shared_log_likelihood(model)
+                model.shared_log_likelihood
                 + np.vdot(model.discriminants, known)
                 + (top + np.log(total)).sum()
             )
@@ -60,7 +59,8 @@ class EMLinearDiscriminant(_EMClassifier):
     over the unlabelled. It can gain a great deal when the classes are Gaussian, and it can do
     harm when they are not: it carries no guarantee.
 
-    Limits: any number of classes, and 4,096 features. A step costs O(md + d³) per class.
+    Limits: any number of classes, and 4,096 features. After one O(md² + d³) decomposition, a
+    step costs O(md + d²) per class, and more if many directions have a variance near the floor.
 
     Parameters
     ----------
@@ -145,7 +145,7 @@ class MixtureThenLabel(_EMClassifier):
         min_variance: float | None = None,
         max_iter: int = 2000,
         tol: float = 1e-7,
-        random_state: int | np.random.RandomState | None = None,
+        random_state: RandomState = None,
     ) -> None:
         self.n_init = n_init
         self.min_variance = min_variance
@@ -176,5 +176,4 @@ class MixtureThenLabel(_EMClassifier):
         _, order = linear_sum_assignment(
             moments.labelled_sums @ model.discriminants.T, maximize=True
         )
-        named = replace(model, priors=model.priors[order], means=model.means[order])
-        self._keep_run(best._replace(model=named), moments)
+        self._keep_run(best._replace(model=moments.fit(model.sums[order])), moments)

@@ -7,19 +7,24 @@ from collections.abc import Callable
 import numpy as np
 from scipy.linalg import cholesky, lapack
 from scipy.optimize import minimize
-from scipy.special import log_softmax, softmax, xlogy
+from scipy.special import softmax
 from sklearn.utils import check_array, check_random_state
 
-from sslgen.learners.base import Floats, ProbabilisticClassifier, Sample
+from sslgen.learners.base import Floats, ProbabilisticClassifier, RandomState, Sample
 from sslgen.learners.basis import Basis
-from sslgen.learners.geometry import RandomState, at_most, typical_gap
+from sslgen.learners.geometry import at_most, typical_gap
+from sslgen.learners.softmax_objectives import (
+    Objective,
+    log_loss,
+    mean_entropy,
+    mean_inconsistency,
+    plus,
+    proportion_drift,
+)
 from sslgen.validation import integer_in_range, real_in_range
 
-# Weights in; the value and the gradient out.
-Objective = Callable[[Floats], tuple[float, Floats]]
-
 # Features of the unlabelled rows are held in memory: 1.2 GB at this limit.
-MOST_STORED_NUMBERS = 150_000_000
+MAX_STORED_NUMBERS = 150_000_000
 
 
 class _PenalisedSoftmax(ProbabilisticClassifier):
@@ -49,7 +54,7 @@ class _PenalisedSoftmax(ProbabilisticClassifier):
         converged = self._descend(supervised, _preconditioner(features, ridge))
         if weight and len(sample.unlabelled):
             penalty = self._penalty(sample.unlabelled, random)
-            penalised = _plus(supervised, weight, penalty)
+            penalised = plus(supervised, weight, penalty)
             spread = self.basis_(sample.X[:: -(-len(sample.X) // 1_000)])
             converged = self._descend(penalised, _preconditioner(spread, ridge))
         if not converged:
@@ -76,8 +81,8 @@ class _PenalisedSoftmax(ProbabilisticClassifier):
         return bool(found.success)
 
     def _stored_features(self, rows: Floats, copies: int) -> Floats:
-        if copies * len(rows) * self.basis_.size > MOST_STORED_NUMBERS:
-            most = MOST_STORED_NUMBERS // (copies * self.basis_.size)
+        if copies * len(rows) * self.basis_.size > MAX_STORED_NUMBERS:
+            most = MAX_STORED_NUMBERS // (copies * self.basis_.size)
             raise ValueError(
                 f"{type(self).__name__} takes at most {most:,} unlabelled rows with "
                 f"{self.basis_.size - 1:,} basis functions, not {len(rows):,}; "
@@ -159,7 +164,7 @@ class EntropyRegularisedClassifier(_PenalisedSoftmax):
         features = self._stored_features(unlabelled, copies=1)
         if not self.keep_proportions:
             return mean_entropy(features)
-        return _plus(mean_entropy(features), 1.0, proportion_drift(features, self.weights_))
+        return plus(mean_entropy(features), 1.0, proportion_drift(features, self.weights_))
 
 
 class ConsistencyRegularisedClassifier(_PenalisedSoftmax):
@@ -244,69 +249,6 @@ class ConsistencyRegularisedClassifier(_PenalisedSoftmax):
             return real_in_range("noise, unless it is 'auto',", self.noise, 0, 100)
         rows = self.basis_.units(at_most(unlabelled, 300, random))
         return min(0.15, typical_gap(rows, neighbour=10) / math.sqrt(rows.shape[1]))
-
-
-def log_loss(features: Floats, one_hot: Floats, ridge: float) -> Objective:
-    """The mean log loss, plus a ridge penalty on every weight but the constant's."""
-
-    def objective(weights: Floats) -> tuple[float, Floats]:
-        log_p = log_softmax(features @ weights, axis=1)
-        slope = features.T @ (np.exp(log_p) - one_hot) / len(features)
-        slope[:-1] += 2 * ridge * weights[:-1]
-        return -np.sum(one_hot * log_p) / len(features) + ridge * np.sum(weights[:-1] ** 2), slope
-
-    return objective
-
-
-def mean_entropy(features: Floats) -> Objective:
-    """The mean entropy of the predictions, in nats."""
-
-    def objective(weights: Floats) -> tuple[float, Floats]:
-        log_p = log_softmax(_scores(features, weights), axis=0)
-        p = np.exp(log_p)
-        entropy = -np.sum(p * log_p, axis=0)
-        return entropy.mean(), ((-p * (log_p + entropy)) @ features).T / len(features)
-
-    return objective
-
-
-def proportion_drift(features: Floats, start: Floats) -> Objective:
-    """The divergence from the mean prediction under the weights ``start`` to the present one."""
-    shares = softmax(_scores(features, start), axis=0).mean(axis=1)
-
-    def objective(weights: Floats) -> tuple[float, Floats]:
-        p = softmax(_scores(features, weights), axis=0)
-        ratios = shares / np.maximum(p.mean(axis=1), 1e-300)
-        slope = (p * (ratios @ p - ratios[:, None])) @ features
-        return np.sum(xlogy(shares, ratios)), slope.T / len(features)
-
-    return objective
-
-
-def mean_inconsistency(features: Floats, moved: Floats) -> Objective:
-    """The mean squared distance between the predictions for rows and for their moved copies."""
-
-    def objective(weights: Floats) -> tuple[float, Floats]:
-        p, q = (softmax(_scores(rows, weights), axis=0) for rows in (features, moved))
-        gap = p - q
-        slope = (p * (gap - np.sum(p * gap, axis=0))) @ features
-        slope -= (q * (gap - np.sum(q * gap, axis=0))) @ moved
-        return np.sum(gap**2) / len(features), 2 * slope.T / len(features)
-
-    return objective
-
-
-def _plus(first: Objective, weight: float, second: Objective) -> Objective:
-    def objective(weights: Floats) -> tuple[float, Floats]:
-        (value, slope), (extra, extra_slope) = first(weights), second(weights)
-        return value + weight * extra, slope + weight * extra_slope
-
-    return objective
-
-
-def _scores(features: Floats, weights: Floats) -> Floats:
-    """Classes × rows, because sums over a short last axis are slow."""
-    return weights.T @ features.T
 
 
 def _preconditioner(features: Floats, ridge: float) -> Floats:

@@ -7,7 +7,7 @@ from sklearn.preprocessing import StandardScaler
 
 from sslgen.learners.adversary import Reply, play, project_columns_onto_simplex
 from sslgen.learners.base import Floats, Sample, ScoringClassifier
-from sslgen.learners.gaussians import GaussianClassifier, Gaussians, Moments
+from sslgen.learners.gaussians import Fit, GaussianClassifier, Moments
 from sslgen.validation import real_in_range
 
 
@@ -19,7 +19,7 @@ class PessimisticLinearDiscriminant(GaussianClassifier):
     the fully labelled sample is at least that of this estimator fitted to the labelled rows alone
     (Theorem 17). That holds even if the solver stops early. It promises nothing about accuracy.
 
-    Limits: any number of classes, and 4,096 features. A step costs O(md + d³) per class.
+    Limits: any number of classes, and 4,096 features. A step costs as much as one of EM.
 
     Parameters
     ----------
@@ -57,12 +57,11 @@ class PessimisticLinearDiscriminant(GaussianClassifier):
     def _fit(self, sample: Sample) -> None:
         moments = Moments(sample, self.min_variance)
         supervised = moments.supervised
-        baseline = moments.shared_log_likelihood(supervised)
 
-        def reply_to(labels: Floats) -> Reply[Gaussians]:
+        def reply_to(labels: Floats) -> Reply[Fit]:
             model = moments.fit(moments.labelled_sums + labels @ moments.unlabelled)
             change = model.discriminants - supervised.discriminants
-            shared = moments.shared_log_likelihood(model) - baseline
+            shared = model.shared_log_likelihood - supervised.shared_log_likelihood
             known = float(np.vdot(change, moments.labelled_sums))
             return Reply(model, shared + known, change @ moments.unlabelled.T)
 

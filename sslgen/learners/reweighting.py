@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.preprocessing import StandardScaler
 
-from sslgen.learners.base import Floats, ProbabilisticClassifier, Sample
+from sslgen.learners.base import Floats, ProbabilisticClassifier, RandomState, Sample
 from sslgen.validation import integer_in_range, real_in_range
 
 
@@ -56,7 +56,7 @@ class MarginalReweighting(ProbabilisticClassifier):
         C: float = 1.0,
         standardise: bool = True,
         max_iter: int = 1000,
-        random_state: int | np.random.RandomState | None = None,
+        random_state: RandomState = None,
     ) -> None:
         self.n_cells = n_cells
         self.C = C

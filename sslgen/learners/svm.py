@@ -9,7 +9,14 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_random_state
 
-from sslgen.learners.base import Codes, Floats, Sample, ScoringClassifier, SemiSupervisedClassifier
+from sslgen.learners.base import (
+    Codes,
+    Floats,
+    RandomState,
+    Sample,
+    ScoringClassifier,
+    SemiSupervisedClassifier,
+)
 from sslgen.learners.margins import MarginSearch, Separator
 from sslgen.survey.safety import safest_labelling
 from sslgen.validation import integer_in_range, real_in_range
@@ -30,7 +37,7 @@ class _MarginClassifier(SemiSupervisedClassifier):
         standardise: bool = True,
         max_iter: int = 500,
         tol: float = 1e-4,
-        random_state: int | np.random.RandomState | None = None,
+        random_state: RandomState = None,
     ) -> None:
         self.C = C
         self.unlabelled_weight = unlabelled_weight
@@ -193,7 +200,7 @@ class S4VM(_MarginClassifier):
         standardise: bool = True,
         max_iter: int = 500,
         tol: float = 1e-4,
-        random_state: int | np.random.RandomState | None = None,
+        random_state: RandomState = None,
     ) -> None:
         super().__init__(
             C=C,

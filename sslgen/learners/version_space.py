@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sslgen.learners.base import Codes, Floats, Sample, SemiSupervisedClassifier
-from sslgen.survey.version_space import MOST_HYPOTHESES, centre
+from sslgen.survey.version_space import MAX_HYPOTHESES, centre
 from sslgen.validation import integer_in_range
 
 Hypothesis = Callable[[Floats], ArrayLike]
-MOST_ENUMERATED = 500_000
-MOST_PREDICTIONS = 2 * 10**8
+MAX_ENUMERATED = 500_000
+MAX_PREDICTIONS = 2 * 10**8
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class VersionSpaceCentre(SemiSupervisedClassifier):
 
     def _fit(self, sample: Sample) -> None:
         hypotheses = self._stumps(sample) if self.hypotheses is None else self.hypotheses
-        integer_in_range("The number of hypotheses", len(hypotheses), 1, MOST_ENUMERATED)
+        integer_in_range("The number of hypotheses", len(hypotheses), 1, MAX_ENUMERATED)
         errors = np.array(
             [np.count_nonzero(_apply(rule, sample.labelled) != sample.y) for rule in hypotheses]
         )
@@ -86,7 +86,7 @@ class VersionSpaceCentre(SemiSupervisedClassifier):
             self.hypothesis_, self.radius_, self.diameter_ = fitting[0], 0.0, 0.0
             return
 
-        most = min(MOST_HYPOTHESES, MOST_PREDICTIONS // m)
+        most = min(MAX_HYPOTHESES, MAX_PREDICTIONS // m)
         if len(fitting) > most:
             raise ValueError(
                 f"{len(fitting):,} hypotheses fit the labels, and with {m:,} unlabelled rows at "
@@ -97,11 +97,11 @@ class VersionSpaceCentre(SemiSupervisedClassifier):
         self.radius_, self.diameter_ = middle.radius, middle.diameter
 
     def _stumps(self, sample: Sample) -> Sequence[Hypothesis]:
-        count = integer_in_range("n_thresholds", self.n_thresholds, 2, MOST_ENUMERATED)
-        if 2 * (count + 3) * self.n_features_in_ > MOST_ENUMERATED:
+        count = integer_in_range("n_thresholds", self.n_thresholds, 2, MAX_ENUMERATED)
+        if 2 * (count + 3) * self.n_features_in_ > MAX_ENUMERATED:
             raise ValueError(
                 f"{count:,} thresholds on {self.n_features_in_:,} features make more than "
-                f"{MOST_ENUMERATED:,} hypotheses. Lower n_thresholds, or use fewer features"
+                f"{MAX_ENUMERATED:,} hypotheses. Lower n_thresholds, or use fewer features"
             )
         landmarks = [np.quantile(sample.X, np.linspace(0, 1, count), axis=0, method="nearest")]
         for code in (0, 1):

@@ -14,19 +14,13 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from sslgen import learners
 
-# Constructor arguments that keep these tests quick, by class name.
-CHEAP_ARGUMENTS = {}
-
-# Checks that an estimator cannot pass, by class name, each with its reason.
-EXPECTED_FAILURES = {}
-
 MINUS_ONE_IS_NOT_A_CLASS = {
     "check_classifiers_classes": "it ends on the classes -1 and +1, and -1 marks an unlabelled row"
 }
 
 
 def build(name):
-    estimator = getattr(learners, name)(**CHEAP_ARGUMENTS.get(name, {}))
+    estimator = getattr(learners, name)()
     if "random_state" in estimator.get_params():
         estimator.set_params(random_state=0)
     return estimator
@@ -58,15 +52,11 @@ def hide(estimator, truth, n=12):
 @pytest.mark.filterwarnings("ignore")
 def test_scikit_learn_checks(name):
     estimator = build(name)
-    expected = EXPECTED_FAILURES.get(name, {})
-    if is_classifier(estimator):
-        expected = MINUS_ONE_IS_NOT_A_CLASS | expected
+    expected = MINUS_ONE_IS_NOT_A_CLASS if is_classifier(estimator) else {}
     results = check_estimator(estimator, expected_failed_checks=expected, on_skip=None)
     failed = {result["check_name"]: result for result in results if result["status"] == "xfail"}
     assert failed.keys() == expected.keys(), "an expected failure now passes"
-    if is_classifier(estimator) and "check_classifiers_classes" not in EXPECTED_FAILURES.get(
-        name, {}
-    ):
+    if expected:
         assert "only -1 and +1" in str(failed["check_classifiers_classes"]["exception"])
 
 

@@ -13,7 +13,7 @@ from sslgen.learners import (
     EntropyRegularisedClassifier,
     penalised_softmax,
 )
-from sslgen.learners.penalised_softmax import mean_entropy, mean_inconsistency, proportion_drift
+from sslgen.learners.softmax_objectives import mean_entropy, mean_inconsistency, proportion_drift
 
 X = scale(np.random.default_rng(0).normal(size=(50, 4)))
 Y = np.where(np.arange(50) < 15, np.arange(50) % 3, -1)
@@ -91,6 +91,6 @@ def test_a_bad_perturbation_is_refused(perturb, message):
 
 @both
 def test_too_many_rows_are_refused(learner, monkeypatch):
-    monkeypatch.setattr(penalised_softmax, "MOST_STORED_NUMBERS", 100)
+    monkeypatch.setattr(penalised_softmax, "MAX_STORED_NUMBERS", 100)
     with pytest.raises(ValueError, match=r"at most \d+ unlabelled rows"):
         learner().fit(X, Y)
