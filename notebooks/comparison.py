@@ -14,7 +14,7 @@
 # does without them.
 
 # %% tags=["parameters"]
-splits = 12  # [10, 60] samples on which each learner is refitted
+splits = 30  # [10, 200] samples on which each learner is refitted
 labels_per_class = 5  # [2, 15] labelled rows of each class
 seed = 0  # [0, 1e9] seed of every simulation
 
@@ -31,7 +31,13 @@ from sklearn.semi_supervised import LabelSpreading, SelfTrainingClassifier
 
 from sslgen import Setting, learners, page, plots, simulation
 from sslgen.claims import agree, at_most, illustrated_if, judge
-from sslgen.comparison import MeanSelfTraining, compare, draw_splits, problems
+from sslgen.comparison import (
+    MeanSelfTraining,
+    compare,
+    compare_all,
+    draw_splits,
+    problems,
+)
 from sslgen.plots import Colour
 from sslgen.plots.gains import draw_gains
 
@@ -86,7 +92,6 @@ for axes, (name, (first, *_)) in zip(row, samples.items(), strict=False):
         *first.X[first.y == -1, :2].T,
         ".",
         color=Colour.UNLABELLED,
-        label="unlabelled",
     )
     for label, marker, colour in [
         (0, "s", Colour.NEGATIVE),
@@ -96,7 +101,6 @@ for axes, (name, (first, *_)) in zip(row, samples.items(), strict=False):
         axes.plot(
             *first.X[first.y == label, :2].T,
             marker,
-            label=f"class {label}",
             **style,
         )
     axes.set(title=name, xticks=[], yticks=[])
@@ -104,7 +108,7 @@ page.figure(
     "comparison-problems",
     figure,
     caption="What a learner sees: one split of each synthetic problem, in its first two features. Grey "
-    "points are unlabelled.",
+    "points are unlabelled, and the others show their class.",
     alt="Three scatter plots: two overlapping blobs, two interlocking arcs, and two horizontal bands "
     "whose labelled points change class from left to right.",
 )
@@ -117,7 +121,8 @@ page.figure(
 # rows, so the luck of the split largely cancels in their difference.
 #
 # Nothing is tuned here, since so few labels cannot support much tuning. Our learners run at their defaults,
-# except that S4VM makes 25 starts to save time. Label spreading's kernel width grows with the number of
+# except that S4VM makes 25 starts to save time. Part I's learner makes two rounds of 100 rows.
+# Label spreading's kernel width grows with the number of
 # features, because its fixed default suits only a few. One caution: we chose several of our defaults on
 # problems like these, the bundled data included, so they have an advantage that scikit-learn's do not.
 
@@ -146,14 +151,15 @@ contenders = {
 }
 counterparts = {"Self-training, scikit-learn": LogisticRegression()}
 
-outcomes = {}
-for name, learner in contenders.items():
+for learner in contenders.values():
     if "random_state" in learner.get_params(deep=False):
         learner.set_params(random_state=seed)
-    outcomes[name] = [
-        compare(learner, s, supervised=counterparts.get(name))
-        for s in samples.values()
-    ]
+
+audited = ["Pessimistic LDA", "Projected least squares", "EM for LDA", "S4VM"]
+grid = compare_all(
+    contenders, samples, supervised=counterparts, keep_models=audited
+)
+outcomes = {name: list(row.values()) for name, row in grid.items()}
 
 # %% [markdown]
 # Before reading anything into the numbers, we test the harness. On the Gaussians, Part I's learner has an
@@ -181,8 +187,8 @@ page.check(
 # With so many comparisons, some would pass two standard errors by luck. We call a result *decisive* only
 # if it passes a paired $t$-test at the 1% level, which still leaves about one false alarm in the grid. On
 # the real data, the standard errors describe the choice of split from one fixed data set, and not the
-# drawing of a new one. An undecided cell is no evidence that nothing happens: the default number of splits
-# keeps the build short, and a larger `splits` settles many more.
+# drawing of a new one. An undecided cell is no evidence that nothing happens, and a larger `splits`
+# settles more of them.
 
 # %%
 gains = np.array(
@@ -215,6 +221,7 @@ page.figure(
 # %% tags=["remove-input"]
 names, tasks = np.array(list(contenders)), np.array(list(samples))
 real = np.arange(len(tasks)) >= 3
+stopped = sum(each.unconverged for row in outcomes.values() for each in row)
 
 
 def cell(index):
@@ -231,8 +238,12 @@ page.say(
     f"real data alone the counts are {helped[:, real].sum()} and {harmed[:, real].sum()}, out of "
     f"{gains[:, real].size}. The largest gain is {cell(gains.argmax())}, and the largest harm is "
     f"{cell(gains.argmin())}. "
-    f"{sum(outcome.unconverged for row in outcomes.values() for outcome in row)} fits stopped before "
-    "converging; any such fit is scored as it stood.\n\n"
+    + (
+        f"We scored {stopped} unconverged fits as they stood."
+        if stopped
+        else "Every fit converged."
+    )
+    + "\n\n"
     + "\n".join(
         f"- **{task}.** Helped: {listed(names[helped[:, k]])}. Harmed: {listed(names[harmed[:, k]])}."
         for k, task in enumerate(tasks[:3])
@@ -247,10 +258,11 @@ page.claim(
 )
 
 # %% [markdown]
-# Read the grid by assumption. The first four learners trust a simple model of each class: one mean, or one
+# The learners are listed by assumption. The first four learners trust a simple model of each class: one mean, or one
 # Gaussian. The next eight trust that the boundary avoids the data, which the crossed bands were built to
 # betray. The two-view learner needs each half of the features to be enough alone, and no synthetic problem
-# here grants that. The last five assume little, or hedge. A gain of exactly zero means that a learner found
+# here grants that. It can gain all the same, since agreement also damps a half that is only noise.
+# The last five assume little, or hedge. A gain of exactly zero means that a learner found
 # no structure to use, and fell back on its counterpart.
 #
 # Not every gain is owed to an assumption. Most of our learners rescale the features inside, and 200 more
@@ -284,9 +296,7 @@ page.table(
         {
             "Learner": name,
             "Penalty off": in_points(outcome),
-            "Penalty on": in_points(
-                outcomes[name][list(samples).index("3 or 8")]
-            ),
+            "Penalty on": in_points(grid[name]["3 or 8"]),
         }
         for name, outcome in scaling_only.items()
     ],
@@ -490,8 +500,8 @@ page.claim(
 # %% [markdown]
 # ```{exercise} Explore: more labels
 # :label: comparison-more-labels
-# Set `em_gains` to EM's gain on the ten-dimensional Gaussians with 5, 20 and 80 labels a class. Use 200
-# unlabelled rows and at least 20 splits. When does unlabelled data stop mattering?
+# Set `em_gains` to the `gain` that `compare` finds for EM on the ten-dimensional Gaussians, with 5, 20
+# and 80 labels a class. Use 200 unlabelled rows and at least 20 splits. When does unlabelled data stop mattering?
 # ```
 
 # %% [markdown]
@@ -526,15 +536,16 @@ page.self_check(
 # ```{exercise} Extend: be fair to two views
 # :label: comparison-two-views
 # Write a problem `two_views(size, rng)` with an even number of features, in which each half alone predicts
-# the class, and the halves are independent given the class. Does the two-view learner now gain?
+# the class, and the halves are independent given the class. How much does the two-view learner gain,
+# and does its `kernel` matter?
 # ```
 
 # %% [markdown]
 # ```{solution-start} comparison-two-views
 # :class: dropdown
 # ```
-# Shift one feature of each half by the class, and add independent noise to them all. The kernel still
-# matters: agreement rules out more when each view's class is small.
+# Shift one feature of each half by the class, and add independent noise to them all. Try the default
+# linear kernel and a flexible one: agreement rules out more when each view's class is small.
 
 
 # %%
@@ -548,7 +559,7 @@ def two_views(size, rng):
 fair = draw_splits(
     two_views, per_class=5, unlabelled=200, test=500, splits=20, rng=0
 )
-for kernel in ("rbf", "linear"):
+for kernel in ("linear", "rbf"):
     two_view_learner = learners.CoRegularisedLeastSquares(
         kernel=kernel, random_state=0
     )
