@@ -11,7 +11,7 @@
 # The results of Part II form a ladder. With no assumption, knowing $P(X)$ saves
 # {doc}`about a constant factor <impossibility>` in labels, unless the class is
 # {doc}`too rich to learn at all <possibility>`. A {doc}`weak assumption <weak_assumptions>` shrinks the
-# class, and improves the constant. A {doc}`strong one <strong_assumptions>` changes the rate.
+# class, and improves the constant. A {doc}`strong one <strong_assumptions>` can change the rate.
 #
 # In their §7, {cite:t}`mey2022` step back and ask what that is worth. They offer thought experiments
 # and conjectures there, and no theorems, so every verdict in this chapter is at best *illustrated*. We
@@ -31,7 +31,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import kneighbors_graph
 
 from sslgen import page, plots
-from sslgen.claims import agree, illustrated_if
+from sslgen.claims import agree, frequency_agrees, illustrated_if
 from sslgen.comparison import compare, draw_splits, problems
 from sslgen.learners import (
     ConsistencyRegularisedClassifier,
@@ -44,6 +44,7 @@ from sslgen.plots import Colour
 from sslgen.survey.clusters import vote_excess_bound, vote_excess_risk
 from sslgen.survey.projections import Decoys, slowly_decaying
 from sslgen.survey.sample_complexity import labels_needed
+from sslgen.survey.thresholds import noiseless_errors
 
 rng = np.random.default_rng(seed)
 
@@ -64,11 +65,13 @@ def stderr(values):
 #
 # "Only a constant" sounds like a dismissal, but the constant belongs to the class $H$, and can grow
 # with it. The survey's example (§7.2) is two concentric spheres in $d$ dimensions, one a class. A strong
-# enough manifold penalty leaves only the rules that are constant on each sphere. One label from each
+# enough penalty on changes along the data leaves only the rules that are constant on each sphere. One label from each
 # class then suffices in any dimension, while the unpenalised class grows with $d$.
 #
 # That assumes enough unlabelled data to find the spheres. We take radii 1 and 2, and count the labels
-# that Laplacian least squares needs, with and without its penalty.
+# that *Laplacian least squares* needs, with and without its penalty. This learner is kernel ridge
+# regression on the labels. The penalty joins all points, labelled or not, in a graph of near neighbours,
+# and charges for the squared difference in prediction along each edge.
 
 # %%
 dimensions = [2, 3, 5, 10, 20]
@@ -247,7 +250,22 @@ page.claim(
 # in the sliver, so a test that raises no false alarms misses with probability $(1-\epsilon)^n$. That is
 # also the failure probability of the {doc}`supervised threshold learner <impossibility>`, which assumes
 # nothing. By the time the test has passed, we no longer need it.
-#
+
+# %%
+sliver_missed = (rng.random((2000, 30)) > 0.05).all(axis=1)
+learner_failed = noiseless_errors(30, repeats=2000, rng=rng).supervised > 0.05
+failures = [sliver_missed.sum(), learner_failed.sum()]
+
+# %% tags=["remove-input"]
+page.claim(
+    "mey/section-7.4",
+    "Testing an assumption may cost as many labels as learning without it.",
+    illustrated_if(frequency_agrees(failures, 2000, 0.95**30)),
+    evidence=f"For a threshold between two clusters, with $n=30$ and $\\epsilon=0.05$, the test fails in "
+    f"{failures[0]} of 2,000 runs and the supervised learner in {failures[1]}. The general conjecture is open.",
+)
+
+# %% [markdown]
 # We could skip the test, and just ask which learner does better. The two moons keep the cluster
 # assumption. The crossed bands break it: there are two clear clusters, and the true boundary cuts through
 # both. Cross-validation on the labelled rows chooses whether to switch the graph penalty on.
@@ -298,31 +316,26 @@ regrets = np.array(
     ]
 )
 added = [f"{regret.mean():+.3f} ± {stderr(regret):.3f}" for regret in regrets]
-page.claim(
-    "mey/section-7.4",
-    "Finding out whether an assumption is true uses up the labels that it would save.",
-    illustrated_if(regrets.mean() > 0),
-    evidence="For a threshold between two clusters, testing and learning fail with the same probability. "
+page.say(
     "Against knowing whether the assumption is true, choosing by cross-validation changes the error by "
-    f"{added[0]} on the moons and {added[1]} on the bands. The general conjecture is open.",
+    f"{added[0]} on the moons and {added[1]} on the crossed bands. Each fold is judged on only four labels."
 )
 
 # %% [markdown]
 # ## Weak, strong, and who chooses the problem
 #
 # Suppose that the clusters are known, and that the best rule is constant on each. That restricts the
-# labelling about as far as it can go. It still does not give a fast rate (§7.5), because we must learn
-# which way each cluster leans. Take one cluster, whose labels have mean $\Delta$; this is the $\delta_i$ of
-# Theorem 8. A wrong vote costs $\Delta$, and has probability about $\Phi(-\Delta\sqrt{n})$.
+# labelling about as far as it can go. It still does not give a fast worst-case rate (§7.5), because we must learn
+# which way each cluster leans. Take one cluster, whose labels have mean $\Delta$; this is the $\Delta_i$ of
+# {doc}`Theorem 8 <strong_assumptions>`. A wrong vote costs $\Delta$, and has probability about $\Phi(-\Delta\sqrt{n})$.
 #
 # Fix $\Delta$, and the risk falls exponentially. Let an opponent choose $\Delta$ after seeing $n$, and it
-# picks $\Delta$ near $1/\sqrt{n}$, where the risk is of order $1/\sqrt{n}$. A strong assumption is one that
-# bars that choice, by keeping $P(Y \mid X)$ away from one half.
+# picks $\Delta$ near $1/\sqrt{n}$, where the risk is of order $1/\sqrt{n}$. To change the worst-case rate too, an
+# assumption must bar that choice, by keeping $P(Y \mid X)$ away from one half.
 
 # %%
-sizes = (
-    2 * np.unique(np.geomspace(1, 5000, 30).astype(int)) + 1
-)  # odd, so that no vote is tied
+# Odd sizes, so that no vote is tied.
+sizes = 2 * np.unique(np.geomspace(1, 5000, 30).astype(int)) + 1
 leans = [0.4, 0.2, 0.1, 0.05, 0.025]
 fixed = np.array(
     [[vote_excess_risk(n, [1], [lean]) for n in sizes] for lean in leans]
@@ -354,7 +367,7 @@ axes.loglog(
 axes.loglog(
     sizes, worst, color=Colour.HARMED, lw=2.5, label=r"exact, worst $\Delta$"
 )
-shades = plots.shades(Colour.SEMI_SUPERVISED, len(leans))
+shades = plots.shades(Colour.ERROR_RATE, len(leans))
 for lean, risks, shade in zip(leans, fixed, shades, strict=True):
     axes.loglog(sizes, risks, color=shade, lw=1.2, label=rf"$\Delta={lean}$")
 axes.set(xlabel="labels $n$", ylabel="excess risk", ylim=(1e-4, 1))
@@ -371,7 +384,7 @@ page.figure(
 slope = np.polyfit(np.log(sizes[-10:]), np.log(worst[-10:]), 1)[0]
 page.claim(
     "mey/section-7.5",
-    "Restricting the labelling does not improve the worst-case rate; that takes an assumption on "
+    "Restricting the labelling need not improve the worst-case rate; that takes an assumption on "
     r"$P(Y \mid X)$.",
     illustrated_if(agree(slope, -0.5, atol=0.01)),
     evidence=f"With the cluster known, the worst risk has log-log slope {slope:.3f}.",
@@ -399,15 +412,15 @@ page.claim(
 # Two penalties on unlabelled points dominate practice (§7.6). *Entropy* regularisation asks for confident
 # predictions, which pushes the boundary away from the data; the pseudo-labels of Part I are its hard
 # version. *Consistency* regularisation asks that a small change to a point should not change the
-# prediction:
+# prediction. With $p(u)$ the predicted class probabilities and $\hat u$ a perturbed copy of $u$, they are
 #
 # $$
 # \frac{1}{m}\sum_{u \in U} \mathrm{entropy}\big(p(u)\big), \qquad
 # \frac{1}{m}\sum_{u \in U} \lVert p(u) - p(\hat u) \rVert^2 .
 # $$
 #
-# Each scores a rule without labels, so each is a compatibility function in the sense of
-# {doc}`weak assumptions <weak_assumptions>`. That reading predicts a gain when the true rule scores well,
+# Each scores a rule without labels, so up to scale each is the unsupervised loss of a
+# {doc}`compatibility <weak_assumptions>`. That reading predicts a gain when the true rule scores well,
 # and a bias when it does not. We try both penalties on kernel logistic regression, with four labels. The
 # two problems with bands share one $P(X)$, and differ only in whether the classes follow the gap.
 
@@ -518,9 +531,10 @@ page.claim(
 # - Only labels can test an assumption, and labels are what we lack.
 # - Fast rates need labels that lean clearly one way, as well as clusters.
 #
-# Three questions stay open. How large can the gain be with a fixed amount of unlabelled data and no
-# assumption? Is testing an assumption ever much cheaper than doing without it? And how far does a
-# consistency penalty shrink a network's class? The {doc}`last chapter <comparison>` asks a plainer one.
+# Three questions stay open. If we assume nothing and cap $m$, can the gain still be
+# large? Is testing an assumption ever much cheaper than doing without it? And how far does a
+# consistency penalty shrink a network's class? The {doc}`closing chapter <comparison>` asks a plainer one:
+# on ordinary problems, who gains?
 #
 # ## Exercises
 #

@@ -9,8 +9,8 @@
 #
 # Part I followed one algorithm on one model. Part II asks what *any* method can get from unlabelled
 # data, and follows the survey of {cite:t}`mey2022`. Theorem, equation and section numbers are now
-# the survey's. Results are credited as the survey reports them; the examples and the arguments are
-# our own.
+# the survey's, and so are most symbols: $\mu$, $\alpha$, $\sigma$ and $t$ lose their Part I meanings.
+# Results are credited as the survey reports them; the examples and the arguments are our own.
 #
 # Unlabelled data reveals $P(X)$, and we want to predict $Y$. Every result in this chapter, which
 # covers §2.1, describes a way in which the first can be of little use for the second. Each rests on
@@ -18,11 +18,13 @@
 # those gaps.
 #
 # A learner sees a sample $S$ of $n$ labelled points and a sample $U$ of $m$ unlabelled ones, and
-# returns a rule from a class $H$. Its *risk* is the probability of a wrong label. The *sample
-# complexity* is the least $n$ at which, with probability $1-\delta$, the risk is within $\epsilon$
-# of the best in $H$. We write $n_{\mathrm{SL}}(\epsilon,\delta)$ for a supervised learner, and
-# $n_{\mathrm{SSL}}(\epsilon,\delta)$ for one that is also told $P(X)$, which is all that unlabelled
-# data could ever teach. (The survey calls these $m$ and $m^{\mathrm{SSL}}$.)
+# returns a rule, or *hypothesis*, $h$ from a class $H$. The *risk* $R(h)$ is the probability of a
+# wrong label, which Part I called the error rate. The *sample complexity* is the least $n$ at which,
+# with probability $1-\delta$, the risk is within $\epsilon$ of the best in $H$. To ask that one $n$
+# serve every problem is *PAC* (probably approximately correct) learning. We write
+# $n_{\mathrm{SL}}(\epsilon,\delta)$ for a supervised learner, and
+# $n_{\mathrm{SSL}}(\epsilon,\delta)$ for one that is also told the *marginal* $P(X)$, which is all that
+# unlabelled data could ever teach. (The survey calls these $m$ and $m^{\mathrm{SSL}}$.)
 
 # %% tags=["parameters"]
 repeats = 2000  # [1000, 1e4] repetitions of each simulation
@@ -171,31 +173,32 @@ page.claim(
 #
 # ```{prf:proposition} Fisher information: Zhang and Oles, §2.1.2
 # :label: limits-fisher
-# The sample carries information $n I_{\mathrm{lab}} + m I_{\mathrm{unlab}}$ about $\alpha$, where
-# $I_{\mathrm{lab}}$ is the variance of $\partial_\alpha \ln P(X, Y \mid \alpha)$ and
-# $I_{\mathrm{unlab}}$ that of $\partial_\alpha \ln P(X \mid \alpha)$. In a *semi-parametric* model
-# $P(X)\,P(Y \mid X, \alpha)$, $I_{\mathrm{unlab}} = 0$.
+# The sample carries information $n I_{\mathrm{lab}} + m I_{\mathrm{unlab}}$ about $\theta$, where
+# $I_{\mathrm{lab}}$ is the variance of $\partial_\theta \ln P(X, Y \mid \theta)$ and
+# $I_{\mathrm{unlab}}$ that of $\partial_\theta \ln P(X \mid \theta)$. In a *semi-parametric* model
+# $P(X)\,P(Y \mid X, \theta)$, $I_{\mathrm{unlab}} = 0$.
 # ```
 #
+# These derivatives are called *scores*. The larger their variance, the better $\theta$ can be estimated.
 # Variances of independent scores add, which gives the sum. Logistic regression is semi-parametric.
-# Part I's mixture $X \sim N(Y\alpha, 1)$ breaks the assumption: it has a logistic posterior too, but
-# $\alpha$ also places the two humps of $P(X)$.
+# Part I's mixture $X \sim N(Y\theta, 1)$ breaks the assumption: it has a logistic posterior too, but
+# $\theta$ also places the two humps of $P(X)$.
 
 # %%
 means = np.linspace(0.05, 3, 40)
 
 
-def mixture(x, y, alpha):
-    return -((x - y * alpha) ** 2) / 2
+def mixture(x, y, theta):
+    return -((x - y * theta) ** 2) / 2
 
 
-def logistic(x, y, alpha):
-    return log_expit(2 * alpha * x * y) - x**2 / 2
+def logistic(x, y, theta):
+    return log_expit(2 * theta * x * y) - x**2 / 2
 
 
 worth = {}
 for model in (mixture, logistic):
-    found = [information.fisher_information(model, alpha) for alpha in means]
+    found = [information.fisher_information(model, theta) for theta in means]
     worth[model.__name__] = np.array(
         [each.unlabelled / each.labelled for each in found]
     )
@@ -203,15 +206,12 @@ at_one = information.fisher_information(mixture, 1.0)
 
 # %% [markdown]
 # As a second route, simulate the score of a whole sample of 10 labelled and 40 unlabelled points at
-# $\alpha = 1$. A labelled point adds $yx - \alpha$, and an unlabelled one $x \tanh(\alpha x) - \alpha$.
+# $\theta = 1$. A labelled point adds $yx - \theta$, and an unlabelled one $x \tanh(\theta x) - \theta$.
 
 # %%
-folded = rng.normal(
-    1, 1, (5 * repeats, 50)
-)  # Both scores depend on the product y·x alone.
-scores = (folded[:, :10] - 1).sum(1) + (
-    folded[:, 10:] * np.tanh(folded[:, 10:]) - 1
-).sum(1)
+# Both scores depend on the product y·x alone.
+with_label, no_label = np.hsplit(rng.normal(1, 1, (5 * repeats, 50)), [10])
+scores = (with_label - 1).sum(1) + (no_label * np.tanh(no_label) - 1).sum(1)
 variance, variance_stderr = mean_and_stderr(scores**2)
 
 # %% tags=["hide-input"]
@@ -239,7 +239,7 @@ axes.plot(
     label="logistic regression",
 )
 axes.set(
-    xlabel=r"$\alpha$", ylabel=r"$I_{\mathrm{unlab}}\,/\,I_{\mathrm{lab}}$"
+    xlabel=r"$\theta$", ylabel=r"$I_{\mathrm{unlab}}\,/\,I_{\mathrm{lab}}$"
 )
 axes.legend()
 page.figure(
@@ -247,7 +247,7 @@ page.figure(
     figure,
     caption="What an unlabelled point is worth, in labelled points. To the mixture it is worth "
     "nearly a whole one once the classes separate; to logistic regression, nothing. By quadrature.",
-    alt="One curve rises from zero to one as alpha grows. The other stays at zero.",
+    alt="One curve rises from zero to one as theta grows. The other stays at zero.",
 )
 
 # %% tags=["remove-input"]
@@ -259,7 +259,7 @@ page.claim(
         at_one.unlabelled < 1e-12, adds_up and worth["logistic"].max() < 1e-12
     ),
     evidence=f"The parametric mixture has $I_{{\\mathrm{{unlab}}}}={at_one.unlabelled:.3f}$ at "
-    f"$\\alpha=1$; the logistic model has none at any of {len(means)} values.",
+    f"$\\theta=1$; the logistic model has none at any of {len(means)} values.",
 )
 
 # %% [markdown]
@@ -304,7 +304,9 @@ page.figure(
 # We build two worlds with the *same* $P(X)$, two Gaussian humps in the plane. In one, the label
 # picks the hump. In the other, a logistic mechanism labels the points, and its direction is drawn
 # with no regard to the humps. No amount of unlabelled data tells the worlds apart. In each, we fit
-# linear discriminant analysis to ten labels, and then let EM add 200 unlabelled points.
+# *linear discriminant analysis* (LDA) to ten labels: one Gaussian a class, with a shared covariance.
+# *Expectation maximisation* (EM) then adds 200 unlabelled points. It is self-training with soft
+# labels: it shares each point among the classes by their probabilities, refits, and repeats.
 
 # %%
 worlds = {
@@ -454,7 +456,7 @@ page.claim(
 )
 
 # %% [markdown]
-# The blue island is where the {doc}`safe learners <safe_learning>` live.
+# Projected least squares, one of the {doc}`safe learners <safe_learning>`, lands on the blue island.
 #
 # ## Knowing the manifold is not enough
 #
@@ -468,7 +470,8 @@ page.claim(
 # of the manifold's own dimension. With two derivatives, that rate is $n^{-4/(4+k)}$.
 # ```
 #
-# The reason is that a smooth manifold is nearly flat at small scales. A point's nearest neighbours in
+# The *minimax rate* is how fast the best learner's squared error falls on its worst problem.
+# A smooth manifold is nearly flat at small scales. A point's nearest neighbours in
 # space are then its nearest neighbours on the manifold, so a local method follows the manifold
 # without being told of it. We average nearest neighbours on closed curves, where the rate is
 # $n^{-4/5}$. To break the smoothness, one curve goes round twice and nearly touches itself, with
@@ -509,7 +512,7 @@ for axes, (name, errors) in zip(row, regression.items(), strict=True):
     )
     style = {
         "color": Colour.SUPERVISED,
-        "label": "straight line",
+        "label": "through space",
         "fmt": "s",
         "markersize": 7,
     }
@@ -522,8 +525,8 @@ row[0].legend()
 page.figure(
     "limits-curves",
     figure,
-    caption="On a smooth curve, measuring distance along it gains nothing in the end, in any number "
-    "of dimensions. It matters while neighbourhoods are wider than the curve's folds. Lines have "
+    caption="Finding neighbours along the curve, and not through space, gains nothing once "
+    "neighbourhoods are narrower than the curve's folds. On the right they never are. Lines have "
     "slope $-4/5$; 12 samples a point, with bars of two standard errors.",
     alt="Three log-log panels. In the first two, both learners fall along the same line. In the "
     "third, only the learner that knows the curve improves.",
@@ -662,9 +665,12 @@ page.claim(
 # %% [markdown]
 # ### How large is the constant?
 #
-# For a class of finite size or dimension, a slightly weaker form of Conjecture 1 is a theorem.
+# A class *shatters* a set of points if it can label them in every possible way. Its *VC dimension*,
+# $\mathrm{VC}(H)$, is the size of the largest such set: 1 for thresholds, and 2 for intervals. It
+# plays the part of $\ln |H|$ for an infinite class. If either is finite, a slightly weaker form of
+# Conjecture 1 is a theorem.
 #
-# ```{prf:theorem} The survey's Theorem 1: Darnstädt, Simon and Szörényi
+# ```{prf:theorem} A bounded saving: Darnstädt, Simon and Szörényi, the survey's Theorem 1
 # :label: limits-constant
 # Let $H$ contain both constant rules, and let the labels come from a rule of $H$. For every $P(X)$,
 #
@@ -747,13 +753,13 @@ page.claim(
 #
 # ## When every labelling is allowed, not even that
 #
-# ```{prf:theorem} The survey's Theorem 2: Golovnev, Pál and Szörényi
+# ```{prf:theorem} No saving: Golovnev, Pál and Szörényi, the survey's Theorem 2
 # :label: limits-all-labellings
 # Let the domain be finite, and let $H$ hold all of its labellings. Any supervised learner with no
 # training error has $n_{\mathrm{SL}}(2\epsilon, 2\delta) \le n_{\mathrm{SSL}}(\epsilon, \delta)$.
 # ```
 #
-# If every labelling is possible, nothing can be inferred about a point that has not been seen. The
+# Draw the target at random. Then nothing can be inferred about a point that has not been seen. The
 # cleverest learner tosses a coin there, and the most foolish is always wrong. Whenever the foolish
 # one errs on more than $2\epsilon$, the clever one errs on more than $\epsilon$ at least half the
 # time. That is the whole proof, and it explains both factors of two. On equally likely points, both
@@ -816,7 +822,7 @@ axes.legend(title="Worst learner with no training error", alignment="left")
 page.figure(
     "limits-finite-domain",
     figure,
-    caption=f"With both tolerances doubled, the worst learner needs no more labels than the best. "
+    caption="With both tolerances doubled, the worst learner needs no more labels than the best. "
     f"Exact values for {len(settings)} settings: 4 to 20 points, $\\epsilon$ from 0.05 to 0.2 and "
     "$\\delta$ from 0.01 to 0.2.",
     alt="A scatter plot with a diagonal. Every dot lies on or below it, and every cross above it.",
@@ -848,23 +854,27 @@ page.say(
 # | reveal the mechanism | the features cause the label | anticausal problems |
 # | guarantee a gain | the loss decreases in the margin | squared loss, or likelihood |
 # | improve the rate on a manifold | the target is smooth in space | smoothness along the manifold only |
-# | save more than a constant | the class has finite dimension | infinite classes, or assumptions |
+# | save more than a constant | the class has finite VC dimension | infinite classes, or assumptions |
+#
+# The sources, in order, are {cite:t}`seeger2000`, {cite:t}`zhang2000`, {cite:t}`scholkopf2012`,
+# {cite:t}`krijthe2018`, {cite:t}`lafferty2007`, {cite:t}`bendavid2008`, {cite:t}`darnstadt2013` and
+# {cite:t}`golovnev2019`.
 #
 # ## Exercises
 #
 # ```{exercise} Derive: the price of a missing label
 # :label: limits-missing
-# For the mixture $X \sim N(Y\alpha, 1)$, show that
-# $I_{\mathrm{unlab}} = 1 - E[X^2 \operatorname{sech}^2(\alpha X)]$.
+# For the mixture $X \sim N(Y\theta, 1)$, show that
+# $I_{\mathrm{unlab}} = 1 - E[X^2 \operatorname{sech}^2(\theta X)]$.
 # ```
 
 # %% [markdown]
 # ```{solution-start} limits-missing
 # :class: dropdown
 # ```
-# The labelled score is $YX - \alpha$, with variance 1. The unlabelled score is its mean given $X$,
-# because $E[Y \mid X] = \tanh(\alpha X)$. By the law of total variance, the two informations differ by
-# $E[\operatorname{Var}(YX \mid X)] = E[X^2 (1 - \tanh^2(\alpha X))]$. The loss comes from the points
+# The labelled score is $YX - \theta$, with variance 1. The unlabelled score is its mean given $X$,
+# because $E[Y \mid X] = \tanh(\theta X)$. By the law of total variance, the two informations differ by
+# $E[\operatorname{Var}(YX \mid X)] = E[X^2 (1 - \tanh^2(\theta X))]$. The loss comes from the points
 # whose label is in doubt.
 
 # %% [markdown]
@@ -874,8 +884,9 @@ page.say(
 # %% [markdown]
 # ```{exercise} Explore: when does the island sink?
 # :label: limits-island
-# Under the squared loss, multiply `hidden` by 0.1, 0.2, …, 1. Set `least_scale` to the least factor
-# at which some rule on the grid has a guaranteed gain above $10^{-9}$. Why do small factors fail?
+# In the `MarginProblem` with the squared loss, multiply `hidden` by 0.1, 0.2, …, 1. Set
+# `least_scale` to the least factor at which some rule on the grid has a guaranteed gain above
+# $10^{-9}$. Why do small factors fail?
 # ```
 
 # %% [markdown]
@@ -902,26 +913,15 @@ least_scale
 # ```
 
 # %% tags=["self-check"]
-page.self_check(
-    lambda: (
-        [
-            problem.guaranteed_gain(problem.supervised + offsets).max() > 1e-9
-            for scale in (least_scale - 0.1, least_scale)
-            for problem in [
-                MarginProblem(
-                    shown, [1, 1, -1, -1], scale * hidden, loss="squared"
-                )
-            ]
-        ]
-        == [False, True]
-    )
-)
+# A checksum keeps the answer hidden.
+page.self_check(lambda: pow(7, round(10 * least_scale), 101) == 41)
 
 # %% [markdown]
 # ```{exercise} Extend: learn the noise as well
 # :label: limits-noise
 # Let $X \sim N(Y, s^2)$, where the mean is known and $s$ is not. Set `noise_worth` to
-# $I_{\mathrm{unlab}} / I_{\mathrm{lab}}$ for the parameter $s$, at $s = 1$.
+# $I_{\mathrm{unlab}} / I_{\mathrm{lab}}$ for the parameter $s$, at $s = 1$, using
+# `information.fisher_information`.
 # ```
 
 # %% [markdown]
@@ -942,10 +942,5 @@ round(noise_worth, 3)
 # ```
 
 # %% tags=["self-check"]
-draws = np.random.default_rng(0).normal(1, 1, 10**5)
-page.self_check(
-    lambda: (
-        abs(noise_worth - np.var(draws * (draws - 2 * np.tanh(draws))) / 2)
-        < 0.04
-    )
-)
+# A checksum keeps the answer hidden.
+page.self_check(lambda: pow(7, round(100 * noise_worth), 101) == 53)

@@ -71,7 +71,7 @@ page.say(
 # \theta^{\mathrm{SSL}} = \arg\min_\theta \sum_{i=1}^n \frac{P(x_i)}{n_{x_i}} \, \ell(x_i, y_i \mid \theta). \tag{8}
 # $$
 #
-# ```{prf:theorem} Variance after reweighting (the survey's Theorem 5)
+# ```{prf:theorem} Variance after reweighting: Sokolovska, Cappé and Yvon, the survey's Theorem 5
 # :label: reweighting-variance
 # Assume that the feature space is finite, that $P(X)$ is known, and that the expected loss is smooth with a
 # unique minimiser $\theta^*$. At $\theta^*$, let $J = \mathbb{E}[\nabla^2 \ell]$, let
@@ -85,7 +85,8 @@ page.say(
 # $$
 # ```
 #
-# The result is due to {cite:t}`sokolovska2008`, as reported by the survey.
+# The result is due to {cite:t}`sokolovska2008`, as reported by the survey. We keep its letters, so in this
+# section alone $H$ is a matrix and not a class.
 #
 # ```{prf:proof}
 # We give the idea. To first order, either fit misses $\theta^*$ by $-J^{-1}$ times its weighted average of
@@ -188,7 +189,7 @@ page.claim(
 # %% [markdown]
 # ### When the marginal is wrong
 #
-# The gain is a constant factor on an error that shrinks like $1/n$. If the unlabelled data come from another
+# The gain is a constant factor on an error that shrinks like $1/n$. If the unlabelled data comes from another
 # population, the reweighted fit converges to the best model for *that* population, and its error stops shrinking.
 
 # %%
@@ -222,8 +223,8 @@ page.say(
 # h^{\mathrm{SSL}} = \arg\min_{h \in H_0} \max_{g \in H_0} \hat d(h, g). \tag{17}
 # $$
 #
-# Take the intervals on twelve points, of which those on the right are the most common. Point 5 is labelled
-# positive, and points 1 and 11 negative.
+# Take the intervals on the points 0 to 11, of which the higher are the more common. Point 5 is labelled
+# positive, and points 1 and 11 negative. With $P(X)$ known, these are the points that the centre calls positive.
 
 # %%
 rules = intervals(12)
@@ -234,7 +235,7 @@ middle = distances.max(axis=1).argmin()
 np.flatnonzero(fitting[middle])
 
 # %% [markdown]
-# ```{prf:theorem} Risk of the centre (the survey's Eqs. 16 and 18)
+# ```{prf:theorem} Risk of the centre: Kääriäinen, the survey's Eq. 16, corrected, and Eq. 18
 # :label: centre-risk
 # Assume that $h_0$ is in the class. Every $h$ in $H_0$ has
 #
@@ -243,7 +244,8 @@ np.flatnonzero(fitting[middle])
 # $$
 #
 # Let $\mathcal{G}$ hold the indicators of $f(x) \ne g(x)$ for $f, g \in H_0$, and let
-# $\operatorname{empRad}(\mathcal{G}) = \mathbb{E}_\sigma \max_{u \in \mathcal{G}} \frac{2}{m} \sum_i \sigma_i u(x_i)$ for random signs $\sigma_i$.
+# $\operatorname{empRad}(\mathcal{G}) = \mathbb{E}_s \max_{u \in \mathcal{G}} \frac{2}{m} \sum_i s_i u(x_i)$ for random signs $s_i$.
+# This *Rademacher complexity* measures how well $\mathcal{G}$ can match pure noise.
 # With probability at least $1 - \delta$ over the unlabelled sample,
 #
 # $$
@@ -263,8 +265,9 @@ np.flatnonzero(fitting[middle])
 # second term, and gives Eq. 18.
 # ```
 #
-# As $m$ grows, the bound falls to the *radius* of $H_0$. Any other member of $H_0$ has a risk of at most the
-# *diameter*, and the triangle inequality makes that at most twice the radius. To see how much of this factor
+# As $m$ grows, the bound falls to the *radius* of $H_0$, the distance from its centre to its furthest member. Any
+# other member has a risk of at most the *diameter*, the largest distance between two members, and the triangle
+# inequality makes that at most twice the radius. To see how much of this factor
 # of two is real, we try every set of three labelled points and every target. The supervised rival is the
 # shortest interval that fits.
 
@@ -484,9 +487,9 @@ page.say(
 #
 # With noisy labels there is no $h_0$ to measure distances from. Any classifier whose risk we can bound will
 # do in its place. A good anchor is a *Gibbs classifier* $G$, which draws a fresh hypothesis from a distribution
-# $q$ for each prediction, because PAC-Bayesian bounds on its risk are tight.
+# $q$ for each prediction, because its risk has {doc}`good bounds <transductive_bounds>`, called PAC-Bayesian.
 #
-# ```{prf:proposition} Borrowing a bound (the survey's §3.2.2)
+# ```{prf:proposition} Borrowing a bound: §3.2.2
 # :label: gibbs-anchor
 # For any distribution of $(X, Y)$, any $q$ and any classifier $f$,
 #
@@ -540,7 +543,8 @@ page.claim(
 # - Reweighting removes the variance that comes from an unrepresentative sample of inputs. Only a wrong model has any in the limit.
 # - The centre of the version space has the least worst-case risk of the hypotheses that fit, and gains at most a factor of two.
 # - Disagreement on unlabelled data carries a bound from one classifier to another, even with noisy labels.
-# - None of these changes how fast the error falls with $n$. That takes {doc}`an assumption <weak_assumptions>`.
+# - None of these changes how fast the error falls with $n$. A {doc}`weak assumption <weak_assumptions>` buys a
+#   better constant, and it takes a {doc}`strong one <strong_assumptions>` to change the rate.
 #
 # `MarginalReweighting` and `VersionSpaceCentre` in `sslgen.learners` apply the two methods to your own data.
 #
@@ -573,7 +577,8 @@ page.claim(
 # ```{exercise} Explore: less noise, more gain
 # :label: reweighting-less-noise
 # Keep `features` and `five_masses`, and let $P(Y = 1 \mid x)$ be $(e, e, 1 - e, 1 - e, e)$. Set `variance_ratios` to the
-# supervised trace over the reweighted trace for $e = 0.3$, $0.1$ and $0.01$. Is there a limit to the gain?
+# supervised trace over the reweighted trace for $e = 0.3$, $0.1$ and $0.01$, using the method `asymptotic_covariances`
+# of `FiniteLogistic`. Is there a limit to the gain?
 # ```
 
 # %% [markdown]
@@ -583,14 +588,11 @@ page.claim(
 # There is none. $H$ is proportional to $e(1 - e)$, while the misfit in $I - H$ remains as $e \to 0$.
 
 # %%
-variance_ratios = [
-    np.divide(
-        *limiting_traces(
-            FiniteLogistic(features, five_masses, [e, e, 1 - e, 1 - e, e])
-        )
-    )
-    for e in (0.3, 0.1, 0.01)
-]
+variance_ratios = []
+for e in (0.3, 0.1, 0.01):
+    noisy = FiniteLogistic(features, five_masses, [e, e, 1 - e, 1 - e, e])
+    both = noisy.asymptotic_covariances()
+    variance_ratios.append(both.supervised.trace() / both.reweighted.trace())
 np.round(variance_ratios, 1)
 
 # %% [markdown]
@@ -598,9 +600,8 @@ np.round(variance_ratios, 1)
 # ```
 
 # %% tags=["self-check"]
-page.self_check(
-    lambda: np.allclose(variance_ratios, [1.17, 2.57, 21.7], rtol=0.03)
-)
+# A checksum keeps the answer hidden.
+page.self_check(lambda: abs(np.dot(variance_ratios, [9, 4, 1]) - 42.57) < 0.1)
 
 # %% [markdown]
 # ```{exercise} Extend: a centre outside the class
@@ -631,8 +632,5 @@ float(outside_radius), centre(singletons, np.ones(12)).radius
 # ```
 
 # %% tags=["self-check"]
-page.self_check(
-    lambda: np.isclose(
-        2 * outside_radius, centre(np.eye(12), np.ones(12)).diameter
-    )
-)
+# A checksum keeps the answer hidden.
+page.self_check(lambda: pow(7, round(120 * outside_radius), 101) == 65)

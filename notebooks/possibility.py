@@ -7,7 +7,7 @@
 # - Show that half circles have VC dimension 2 on a known curve, and no finite one on an unknown curve.
 # ```
 #
-# The {doc}`last chapter <impossibility>` ended with a ceiling: for a class of finite VC dimension,
+# The {doc}`previous chapter <impossibility>` found a ceiling: for a class of finite VC dimension,
 # knowing $P(X)$ saves little more than a constant factor in labels. This chapter covers §2.2 of
 # {cite:t}`mey2022`, and removes the ceiling three times with one idea. Take a class too rich to learn,
 # and a family of marginals under each of which only a small part of the class matters. A learner that
@@ -48,7 +48,7 @@ rng = np.random.default_rng(seed)
 # %% [markdown]
 # ## Strings of bits
 #
-# ```{prf:theorem} The survey's Theorem 3: Darnstädt, Simon and Szörényi
+# ```{prf:theorem} An unbounded saving: Darnstädt, Simon and Szörényi, the survey's Theorem 3
 # :label: possible-strings
 # There are a class and a family of marginals for which, with exact labels,
 #
@@ -61,8 +61,8 @@ rng = np.random.default_rng(seed)
 # ```
 #
 # A point is a string of independent bits, of any length. The class holds the constant zero and the
-# rules "copy bit $i$". We give $2^j$ of the bits the rate $1/(j+2)$, for $j = 0, 1, 2, \dots$, and then
-# shuffle them. The family holds every length and every shuffle.
+# rules "copy bit $i$". A bit's *rate* is its chance of being one. Block $j = 0, 1, 2, \dots$ has $2^j$
+# bits of rate $1/(j+2)$, and all the bits are then shuffled. The family holds every length and every shuffle.
 #
 # **With $P(X)$.** A bit of rate at most $\epsilon$ is within $\epsilon$ of the constant zero, so drop it.
 # Fewer than $2^{1/\epsilon}$ bits are left, however long the string. Return one that fits the labels, or
@@ -73,8 +73,8 @@ rng = np.random.default_rng(seed)
 # n = \frac{\ln 2}{\epsilon^2} + \frac{1}{\epsilon}\ln\frac{1}{\delta}
 # $$
 #
-# labels are enough. That is where the theorem's two terms come from, and why we write the second with
-# $\delta$.
+# labels are enough. That is where the theorem's two terms come from. (We read the survey's second
+# logarithm as $\ln(1/\delta)$, since the need must grow as $\delta$ falls.)
 #
 # **Without it.** Let the target be the one fair bit, and call the rest decoys. Each decoy is wrong half
 # the time. Block $j$ has $2^j$ of them, and each matches all the labels with probability at least
@@ -82,9 +82,8 @@ rng = np.random.default_rng(seed)
 # matches. After the shuffle, nothing tells them from the target.
 
 # %%
-rates = np.repeat(
-    1 / np.arange(2, 10), 2 ** np.arange(8)
-)  # 255 bits; the first is the target
+# Blocks 0 to 7 make 255 bits, of which the first is the target.
+rates = np.repeat(1 / np.arange(2, 10), 2 ** np.arange(8))
 strings = rng.random((repeats, 6, len(rates))) < rates
 fits = (strings == strings[:, :, :1]).all(axis=1)
 chose_decoy = (fits * rng.random(fits.shape)).argmax(axis=1) != 0
@@ -150,8 +149,8 @@ page.figure(
     "possible-lengths",
     figure,
     caption="The gap opens only when the rates fall, and fall slowly. With no decay nothing can be "
-    "dropped; with fast decay the rare bits never match, and drop out by themselves. Exact labels "
-    r"needed to find the fair bit at $\epsilon=\delta=0.1$. The union bound covers every target.",
+    "dropped; with fast decay the rare bits never match, and drop out by themselves. The labels "
+    r"needed to find the fair bit at $\epsilon=\delta=0.1$, from exact sums. The union bound covers every target.",
     alt="Three log-log panels. Both curves rise together in the first and stay flat together in the "
     "third. In the middle one, the supervised curve rises while the other levels off.",
 )
@@ -169,7 +168,7 @@ page.claim(
 )
 page.say(
     f"The gap is unbounded, but it opens slowly. At a length of $2^{{33}}$, some eight billion bits, "
-    f"the score is {supervised[5]} labels to {informed[5]}. The example settles a question of "
+    f"$P(X)$ cuts the labels from {supervised[5]} to {informed[5]}. The example settles a question of "
     "principle, and promises little in practice."
 )
 
@@ -180,7 +179,7 @@ page.say(
 # class holds the rules "positive on this algebraic set, negative off it". It can pick out any finite
 # set of points, so its VC dimension is infinite.
 #
-# ```{prf:theorem} The survey's Theorem 4: Globerson, Livni and Shalev-Shwartz
+# ```{prf:theorem} Learning on algebraic sets: Globerson, Livni and Shalev-Shwartz, the survey's Theorem 4
 # :label: possible-varieties
 # There is a family of marginals, each carried by algebraic sets, under each of which
 #
@@ -340,7 +339,7 @@ page.figure(
 # %% tags=["remove-input"]
 page.claim(
     "mey/theorem-4-many-curves",
-    r"Eq. 5 also covers a mixture of $k$ algebraic sets. It must grow with $k$, and "
+    r"A mixture of $k$ algebraic sets can be learnt too. The bound is not Eq. 5: it must grow with $k$, and "
     r"$(k\ln 2+\ln(1/\delta))/\epsilon$ is enough.",
     judge(at_most(exact, printed), at_most(exact, corrected)),
     evidence=f"At $k=100$ and $\\epsilon=\\delta=0.1$, Eq. 5 allows {printed:.0f} labels, with which "
@@ -349,7 +348,7 @@ page.claim(
 )
 
 # %% [markdown]
-# This does not contradict the last chapter's result that knowing a manifold leaves the rate unchanged.
+# Theorem 4 does not contradict the previous chapter's result that knowing a manifold leaves the rate unchanged.
 # There the target was smooth in space, so nearby points told us about each other. Here a rule may be
 # positive on a curve and negative right beside it.
 #
@@ -482,6 +481,9 @@ page.claim(
 # - Each learner was handed $P(X)$ exactly. The {doc}`discussion <discussion>` shows that no fixed amount
 #   of unlabelled data can stand in for that.
 #
+# The sources are {cite:t}`darnstadt2013`, {cite:t}`globerson2017` and {cite:t}`niyogi2013`, as the
+# survey reports them.
+#
 # ## Exercises
 #
 # ```{exercise} Derive: why one curve is too easy
@@ -505,8 +507,9 @@ page.claim(
 # %% [markdown]
 # ```{exercise} Explore: where the guarantee is overtaken
 # :label: possible-overtaken
-# Set `crossing` to the least number of doublings at which the supervised learner of the first example
-# needs more labels than `guarantee`, at $\delta = 0.1$.
+# For strings of bits with blocks 0 to $k$, `slowly_decaying(k).failure(n)` is the chance that the
+# supervised learner fails with $n$ labels. Set `crossing` to the least $k$ at which it needs more
+# labels than `guarantee`, at $\delta = 0.1$.
 # ```
 
 # %% [markdown]
@@ -538,7 +541,7 @@ page.self_check(
 # ```{exercise} Extend: two arcs
 # :label: possible-two-arcs
 # Let the positive set on a known circle be a union of two arcs. Set `two_arc_dimension` to the VC
-# dimension, by enumeration on eight points.
+# dimension, by enumeration on eight points. `circles.arc_labellings` and `circles.vc_dimension` help.
 # ```
 
 # %% [markdown]
@@ -559,6 +562,5 @@ two_arc_dimension
 # ```
 
 # %% tags=["self-check"]
-page.self_check(
-    lambda: two_arc_dimension // 2 <= 2 < (two_arc_dimension + 1) // 2
-)
+# A checksum keeps the answer hidden.
+page.self_check(lambda: pow(7, int(two_arc_dimension), 101) == 41)

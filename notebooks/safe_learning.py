@@ -43,13 +43,12 @@ CLASS_COLOURS = np.array([Colour.NEGATIVE, Colour.POSITIVE])
 # %% [markdown]
 # ## The danger
 #
-# Linear discriminant analysis (LDA) models each class as a Gaussian, with one covariance matrix for all. EM fits it to
-# unlabelled points by treating them as a mixture of the classes. Here the points form an upper and a lower band, but the classes are
-# the left and the right half.
+# We {doc}`have seen <impossibility>` EM improve linear discriminant analysis (LDA) when each class is one Gaussian hump.
+# Now take *crossed bands*: the points form an upper and a lower band, but the classes are the left and the right half.
 
 
 # %%
-def bands(size, generator):
+def crossed_bands(size, generator):
     X = generator.normal(size=(size, 2)) * [1, 0.25]
     X[:, 1] += generator.choice([-1, 1], size)
     return X, (X[:, 0] > 0).astype(int)
@@ -64,7 +63,7 @@ def hide(truth, per_class):
 
 
 # %% tags=["hide-input"]
-X, truth = bands(400, np.random.default_rng(1))
+X, truth = crossed_bands(400, np.random.default_rng(1))
 y = hide(truth, 5)
 known = y >= 0
 models = {
@@ -102,12 +101,13 @@ page.figure(
 #
 # ## Hedging over wide margins
 #
-# A semi-supervised SVM (S3VM) looks for a boundary that passes through a gap in the data. There may be several
-# such gaps. The S4VM of {cite:t}`li2011`, as reported by the survey, collects their labellings in a set $Y_p$ and
+# A support vector machine (SVM) takes the boundary with the widest margin to the labelled points. A semi-supervised one
+# (S3VM) also keeps clear of the unlabelled points, and so looks for a gap in the data. There may be several
+# such gaps. The S4VM of {cite:t}`li2011`, as reported by the survey, collects their labellings, the *candidates*, in a set $Y_p$ and
 # hedges among them. Let $J(h, Y)$ be the number of points that $h$ gets right and the supervised SVM gets wrong, less the
 # number for which the reverse is true, when the truth is $Y$ (Eqs. 44–45).
 #
-# ```{prf:theorem} Safety of S4VM (the survey's Theorem 16, corrected)
+# ```{prf:theorem} Safety of S4VM: Li and Zhou, the survey's Theorem 16, corrected
 # :label: s4vm-safety
 # Assume that the true labelling is in $Y_p$. Let
 #
@@ -240,7 +240,7 @@ page.table(
 # \end{aligned} \tag{47}
 # $$
 #
-# ```{prf:theorem} Safety of the pessimistic likelihood (the survey's Theorem 17)
+# ```{prf:theorem} Safety of the pessimistic likelihood: Loog, the survey's Theorem 17
 # :label: pessimistic-safety
 # Let $\theta^{\mathrm{SL}}$ maximise the likelihood of the labelled points, and let
 #
@@ -262,7 +262,7 @@ page.table(
 #
 # ## Projected least squares
 #
-# A discriminative model has no such facts to check, and for a linear rule with a decreasing convex loss
+# A discriminative model has no such facts to check, and for a linear rule with a decreasing loss
 # {doc}`no safe gain exists <impossibility>`.
 # The squared loss escapes, because it also punishes a prediction for being too large. The survey mentions this result of
 # {cite:t}`krijthe2017` in passing; here is a statement and a proof.
@@ -397,7 +397,7 @@ page.claim(
 #
 # ## What safety costs, and what it leaves out
 #
-# Neither guarantee mentions the error rate. We measure it on the bands, where the clusters mislead, and on two Gaussian classes in ten
+# Neither guarantee mentions the error rate. We measure it on the crossed bands, where the clusters mislead, and on two Gaussian classes in ten
 # dimensions, where the model is exactly right.
 
 
@@ -426,7 +426,7 @@ def error_rates(learner, draw, per_class):
 # %% tags=["hide-input"]
 rows = []
 for problem, draw, per_class in [
-    ("Bands", bands, 5),
+    ("Crossed bands", crossed_bands, 5),
     ("Gaussians", gaussians, 10),
 ]:
     for name, learner in [
@@ -441,7 +441,7 @@ for problem, draw, per_class in [
                 "Problem": problem,
                 "Learner": name,
                 "Supervised error": f"{alone.mean():.1f}",
-                "Change": f"{change.mean():+.1f} ± {change.std(ddof=1) / np.sqrt(splits):.1f}",
+                "Change": f"{change.mean():+.2f} ± {change.std(ddof=1) / np.sqrt(splits):.2f}",
                 "Worst change": f"{change.max():+.1f}",
                 "Samples harmed": int(np.sum(change > 0)),
             }
@@ -523,9 +523,8 @@ np.round(sure_gains, 2)
 # ```
 
 # %% tags=["self-check"]
-page.self_check(
-    lambda: np.allclose(sure_gains, [0, 0, 5 / 3, 656 / 21], atol=0.01)
-)
+# A checksum keeps the answer hidden.
+page.self_check(lambda: abs(np.dot(sure_gains, [7, 5, 3, 1]) - 36.24) < 0.05)
 
 # %% [markdown]
 # ```{exercise} Extend: a truth near a candidate
@@ -554,4 +553,5 @@ least_gains
 # ```
 
 # %% tags=["self-check"]
-page.self_check(lambda: list(least_gains) == [2, 0, -2])
+# A checksum keeps the answer hidden.
+page.self_check(lambda: np.dot(least_gains, [31, 17, 7]) == 48)

@@ -14,7 +14,8 @@
 #
 # This chapter covers §5 of {cite:t}`mey2022`, where the pieces are in turn the components of a
 # mixture, clusters, decision sets and manifolds. Results are credited as the survey reports them;
-# the arguments and examples are ours. The *excess risk* is the risk less the Bayes risk.
+# the arguments and examples are ours. The *Bayes rule* is the best of all rules, and the *excess risk*
+# of another is its risk less the Bayes rule's.
 
 # %% tags=["parameters"]
 separation = 0.5  # [0.1, 3.0] distance of each class mean from zero, in standard deviations
@@ -201,7 +202,7 @@ page.say(
     f"When the components are the classes, its error is {right_model[0]:.3f} with 4 labels and "
     f"{right_model[1]:.3f} with 200, against a Bayes error of {mixtures.bayes_error(2, 0.5):.3f}. "
     f"When the classes cut across them it is {wrong_model[0]:.2f} and {wrong_model[1]:.2f}, although "
-    "a straight line would make no errors. (Means of four samples of 1,000 points.) One bit is all "
+    "a straight line would make no errors. (Means of four samples of 1,000 points, so they can dip below the Bayes error.) One bit is all "
     "that the labels are allowed to say."
 )
 limit = {prior: values[-1] / counts[-1] for prior, values in log_swaps.items()}
@@ -224,10 +225,11 @@ page.claim(
 # amount by which the majority outweighs the minority:
 #
 # $$
-# \delta_i = \int_{C_i} |2P(Y=1 \mid x) - 1| \, dP(x). \tag{27}
+# \Delta_i = \int_{C_i} |2P(Y=1 \mid x) - 1| \, dP(x). \tag{27}
 # $$
 #
 # This lies between 0 and the cluster's mass $P(C_i)$, and reaches that mass when the cluster is pure.
+# (The survey writes $\delta_i$. We keep $\delta$ for a chance of failure.)
 #
 # ```{prf:theorem} Majority votes in known clusters: Rigollet, the survey's Theorem 8
 # :label: strong-theorem-8
@@ -235,15 +237,15 @@ page.claim(
 # clusters, $\mathcal{E}_C$, satisfies
 #
 # $$
-# \mathbb{E}\,\mathcal{E}_C \le 2 \sum_i \delta_i \, e^{-n\delta_i^2/2}. \tag{29}
+# \mathbb{E}\,\mathcal{E}_C \le 2 \sum_i \Delta_i \, e^{-n\Delta_i^2/2}. \tag{29}
 # $$
 # ```
 #
 # ```{prf:proof}
 # Score an example $+1$ if it falls in $C_i$ with the Bayes label, $-1$ if it falls there with the
-# other, and 0 otherwise. The scores have mean $\delta_i$, and the vote is wrong only if their sum is
-# at most zero. By Hoeffding's inequality that has probability at most $e^{-n\delta_i^2/2}$, and a
-# wrong vote costs $\delta_i$. The factor 2 is spare.
+# other, and 0 otherwise. The scores have mean $\Delta_i$, and the vote is wrong only if their sum is
+# at most zero. By Hoeffding's inequality that has probability at most $e^{-n\Delta_i^2/2}$, and a
+# wrong vote costs $\Delta_i$. The factor 2 is spare.
 # ```
 #
 # The left side is again a binomial sum. We check the sum against simulated votes, with every tie
@@ -284,41 +286,39 @@ page.check(
     ),
 )
 
-ns = 2 * np.unique(np.geomspace(5, 1000, 24).astype(int))
-figure, (left, right) = plots.panels(2, height=2.9, sharex=True, sharey=True)
-for axes, deltas in (
-    (left, np.full(len(ns), 0.2)),
-    (right, 1.25 / np.sqrt(ns)),
-):
-    both = [(n, [delta, -delta]) for n, delta in zip(ns, deltas, strict=True)]
-    bounds = [clusters.vote_excess_bound(n, pair) for n, pair in both]
-    risks = [clusters.vote_excess_risk(n, [0.5, 0.5], pair) for n, pair in both]
-    axes.loglog(ns, bounds, color=Colour.BOUND, label="Eq. 29")
-    axes.loglog(
-        ns, 2 * deltas, ":", color=Colour.REFERENCE, label="every vote wrong"
-    )
-    axes.loglog(ns, risks, color=Colour.ERROR_RATE, label="exact")
-    axes.set(xlabel="labelled examples $n$", ylim=(1e-6, 2))
-left.set(
-    ylabel="excess risk on the clusters",
-    title=r"A fixed problem, $\delta_i = 0.2$",
+ns = np.arange(10, 301, 10)
+imbalances = [0.2, -0.2]
+figure, axes = plots.panels(height=2.7)
+axes.axhline(0.4, color=Colour.REFERENCE, ls=":", label="every vote wrong")
+axes.semilogy(
+    ns,
+    [clusters.vote_excess_bound(n, imbalances) for n in ns],
+    color=Colour.BOUND,
+    label="Eq. 29",
 )
-right.set(title=r"A moving one, $\delta_i = 1.25/\sqrt{n}$")
-left.legend(loc="lower left")
+axes.semilogy(
+    ns,
+    [clusters.vote_excess_risk(n, [0.5, 0.5], imbalances) for n in ns],
+    color=Colour.ERROR_RATE,
+    label="exact",
+)
+axes.set(xlabel="labelled examples $n$", ylabel="excess risk on the clusters")
+axes.legend(loc="lower left")
 page.figure(
     "strong-votes",
     figure,
-    caption="Two clusters of mass one half. For a fixed problem the fall is exponential. If the "
-    r"problem may depend on $n$, the rate $1/\sqrt{n}$ returns. Where the bound lies above the "
-    "dotted line it is vacuous. All curves are exact.",
-    alt="On the left, curves that bend steeply down on logarithmic axes. On the right, three "
-    "lines that become straight and parallel.",
+    caption="The risk and its bound both fall exponentially. Where the bound lies above the dotted "
+    r"line it is vacuous. Exact, for two clusters of mass one half with $\Delta_i = 0.2$.",
+    alt="Two nearly straight falling lines on a logarithmic axis. The upper one starts above a "
+    "flat dotted line.",
 )
 
 # %% [markdown]
-# The bound says nothing about a cluster until $n > 2\ln 2/\delta_i^2$, and the right panel shows
-# that the exponential rate is not a worst-case rate. The clusters must also be found.
-# `ClusterThenVote` takes them to be the connected pieces of a density level set. We try it on two
+# The bound says nothing about a cluster until $n > 2\ln 2/\Delta_i^2$. So for any $n$ some problems
+# are still hard, and the {doc}`discussion <discussion>` shows that the worst case stays at $1/\sqrt{n}$.
+#
+# The clusters must also be found. A *density level set* is where the density exceeds some level.
+# `ClusterThenVote` takes the clusters to be its connected pieces. We try it on two
 # moons, first with a fixed level, and then with the level chosen by leave-one-out, which may also
 # choose to use no clusters. To break the assumption, we label the moons by left and right.
 
@@ -368,7 +368,7 @@ page.table(
 page.claim(
     "mey/theorem-8",
     r"Majority votes in known clusters have expected excess risk at most "
-    r"$2\sum_i \delta_i e^{-n\delta_i^2/2}$ on the clusters.",
+    r"$2\sum_i \Delta_i e^{-n\Delta_i^2/2}$ on the clusters.",
     judge(voted),
     evidence=f"In {len(cases)} exact cases the risk is at most "
     f"{np.max(vote_risks / vote_bounds):.3f} of the bound.",
@@ -445,11 +445,12 @@ page.figure(
 # ```{prf:theorem} Learning the decision sets: Singh, Nowak and Zhu, the survey's Theorem 9
 # :label: strong-theorem-9
 # Suppose that a learner which knows the decision sets has expected excess risk at most
-# $\epsilon_2(n)$, and that no excess risk exceeds $\mathcal{E}_{\max}$. Put
+# $\mathcal{E}_{\mathrm{known}}(n)$, and that no excess risk $\mathcal{E}$ exceeds $\mathcal{E}_{\max}$. With $d$
+# features, put
 # $r = \kappa_0 ((\ln m)^2/m)^{1/d}$. If $|\gamma| > 6\sqrt{d}\,r$, some semi-supervised learner has
 #
 # $$
-# \mathbb{E}\,\mathcal{E} \le \epsilon_2(n) +
+# \mathbb{E}\,\mathcal{E} \le \mathcal{E}_{\mathrm{known}}(n) +
 # \mathcal{E}_{\max}\Big(\frac{1}{m} + 2C\sqrt{d}\,(n+1)\,r\Big). \tag{31}
 # $$
 #
@@ -648,7 +649,7 @@ page.figure(
 # The rate depends on the dimension $\xi$ of the data in the metric, and not on that of the space.
 # For an exact test we put the data on two parallel unit segments, a thin gap apart, where Eq. 33
 # has a closed form. Travel along a segment costs $e^{-\alpha p_\sigma}$ per unit, which we call the
-# `rate`. The *matched* target has opposite signs on the two segments. The *mismatched* one is the
+# `toll`. The *matched* target has opposite signs on the two segments. The *mismatched* one is the
 # same on both, so keeping them apart only halves the labels in each average.
 
 
@@ -661,15 +662,15 @@ def segments(points):
     }
 
 
-noise, gap, rate = 0.5, 0.0125, 0.005
+noise, gap, toll = 0.5, 0.0125, 0.005
 target = segments(200)["matched"]
-metric = metric_regression.two_line_distances(200, gap, rate)
+metric = metric_regression.two_line_distances(200, gap, toll)
 euclidean = metric_regression.two_line_distances(200, gap, 1.0)
 
 sizes = np.array([10, 30, 100, 300, 1000, 3000, 10_000])
 widths = 0.4 * sizes ** (-1 / 3)  # measured along a segment
 settings = [
-    (target, noise, rate * width, n)
+    (target, noise, toll * width, n)
     for width, n in zip(widths, sizes, strict=True)
 ]
 metric_risks = np.array(
@@ -688,66 +689,9 @@ plain_risks = [
 
 # %% [markdown]
 # We compute the bound with $\mathbb{E}[1/q]$ in place of the covering number, which can only make
-# it smaller and the test stricter. Now for the weak point of all strong assumptions: we do not know
-# which target we face. The remedy is to treat $\alpha$ like any other tuning parameter.
-#
-# ```{prf:theorem} Validation protects: Azizyan and colleagues, the survey's Theorem 11
-# :label: strong-theorem-11
-# Train the estimator for each of $J$ settings $\theta = (\tau, \alpha, \sigma)$, and keep the one
-# with the least squared error on $n$ further labelled points. For a constant $0 < a < 1$ that depends
-# on the problem,
-#
-# $$
-# \mathbb{E}\,\mathcal{E}(\hat h) \le \frac{1}{1-a}\Big(\min_\theta \mathbb{E}\,\mathcal{E}(h_\theta)
-# + O\Big(\frac{\ln(nJ)}{n}\Big)\Big).
-# $$
-# ```
-#
-# For the squared loss, the variance of a candidate's validation score, taken relative to the truth,
-# is at most a multiple of its excess risk. Good candidates are thus scored precisely, and
-# Bernstein's inequality gives a penalty of order $1/n$ and not $1/\sqrt{n}$. A union bound over the
-# candidates adds $\ln J$. (The survey's Eq. 38 spells out the penalty with a second constant, and
-# does not show $J$. The last exercise shows that it must enter somewhere.) If $\alpha = 0$ is a candidate, a wrong
-# assumption costs no more than a constant factor and this penalty.
-
-# %%
-rates, reaches = [1.0, 0.05, rate], np.geomspace(0.01, 0.5, 6)
-balls = [
-    metric_regression.two_line_distances(50, gap, each) <= each * reach
-    for each in rates
-    for reach in reaches
-]
-validated, runs_each = np.array([20, 60, 200, 600, 2000]), repeats // 5
-selections = {
-    name: [
-        metric_regression.validate(
-            balls, f, noise, n, repeats=runs_each, rng=rng
-        )
-        for n in validated
-    ]
-    for name, f in segments(50).items()
-}
+# it smaller and the test stricter.
 
 # %% tags=["hide-input"]
-coarse = (
-    metric_regression.two_line_distances(50, gap, rate),
-    segments(50)["matched"],
-    noise,
-)
-simulated, stderr = mean_and_stderr(
-    [s.candidates[:, -3] for s in selections["matched"]]
-)
-predicted = np.array(
-    [
-        metric_regression.excess_risk(*coarse, rate * reaches[-3], n)
-        for n in validated
-    ]
-)
-page.check(
-    "The simulated excess risk of a local average agrees with the exact sum.",
-    agree(simulated[2:], predicted[2:], stderr=stderr[2:]),
-    wrong=agree(simulated[2:], predicted[1:-1], stderr=stderr[2:]),
-)
 bounded = at_most(metric_risks, metric_bounds)
 with_noise = at_most(metric_risks + noise**2, metric_bounds)
 page.check(
@@ -783,6 +727,97 @@ page.figure(
     "before it begins to fall.",
 )
 
+# %% tags=["remove-input"]
+slope = np.polyfit(np.log(sizes[-4:]), np.log(metric_risks[-4:]), 1)[0]
+useful = sizes[metric_bounds < np.mean(target**2)][0]
+page.say(
+    f"Eq. 35 is {np.min(metric_bounds / metric_risks):.0f} to "
+    f"{np.max(metric_bounds / metric_risks):.0f} times the true value. Below $n={useful}$ on our grid "
+    "it is vacuous, in that always predicting 0 does better than it promises."
+)
+page.claim(
+    "mey/theorem-10",
+    "The risk of the local average in the exponential metric is at most Eq. 35.",
+    judge(with_noise, bounded),
+    evidence=f"The survey's $R$ must be read as the excess risk. At $n={sizes[-1]}$, with a known "
+    f"marginal, the bound is {metric_bounds[-1]:.3f} and the excess risk {metric_risks[-1]:.4f}, but "
+    f"the risk itself cannot fall below the noise variance, {noise**2}.",
+)
+page.claim(
+    "mey/corollary-1",
+    r"If the data has dimension $\xi$ in the metric, the excess risk falls as $n^{-2/(2+\xi)}$.",
+    illustrated_if(slope < -0.6),
+    evidence=rf"For $\xi=1$ the exact excess risk has slope {slope:.2f} from $n={sizes[-4]}$ to "
+    f"${sizes[-1]}$, against $-2/3$.",
+)
+
+# %% [markdown]
+# With a fixed gap the Euclidean average also reaches $n^{-2/3}$ in the end, once the labels
+# resolve the gap, so the gain does not last. A difference in worst-case rate needs a
+# gap that shrinks as $n$ grows, just as it did for decision sets.
+#
+# ### When the metric is wrong
+#
+# Now for the weak point of all strong assumptions: we do not know which target we face. The
+# remedy is to treat $\alpha$ like any other tuning parameter.
+#
+# ```{prf:theorem} Validation protects: Azizyan and colleagues, the survey's Theorem 11
+# :label: strong-theorem-11
+# Train the estimator for each of $J$ settings $\theta = (\tau, \alpha, \sigma)$, and keep the one
+# with the least squared error on $n$ further labelled points. For a constant $0 < a < 1$ that depends
+# on the problem,
+#
+# $$
+# \mathbb{E}\,\mathcal{E}(\hat h) \le \frac{1}{1-a}\Big(\min_\theta \mathbb{E}\,\mathcal{E}(h_\theta)
+# + O\Big(\frac{\ln(nJ)}{n}\Big)\Big).
+# $$
+# ```
+#
+# For the squared loss, the variance of a candidate's validation score, taken relative to the truth,
+# is at most a multiple of its excess risk. Good candidates are thus scored precisely, and
+# Bernstein's inequality gives a penalty of order $1/n$ and not $1/\sqrt{n}$. A union bound over the
+# candidates adds $\ln J$. (The survey's Eq. 38 spells out the penalty with a second constant, and
+# treats $J$ as fixed. The last exercise shows why we keep it.) If $\alpha = 0$ is a candidate, a
+# wrong assumption costs no more than a constant factor and this penalty.
+
+# %%
+tolls, reaches = [1.0, 0.05, toll], np.geomspace(0.01, 0.5, 6)
+balls = [
+    metric_regression.two_line_distances(50, gap, each) <= each * reach
+    for each in tolls
+    for reach in reaches
+]
+validated, runs_each = np.array([20, 60, 200, 600, 2000]), repeats // 5
+selections = {
+    name: [
+        metric_regression.validate(
+            balls, f, noise, n, repeats=runs_each, rng=rng
+        )
+        for n in validated
+    ]
+    for name, f in segments(50).items()
+}
+
+# %% tags=["hide-input"]
+coarse = (
+    metric_regression.two_line_distances(50, gap, toll),
+    segments(50)["matched"],
+    noise,
+)
+simulated, stderr = mean_and_stderr(
+    [s.candidates[:, -3] for s in selections["matched"]]
+)
+predicted = np.array(
+    [
+        metric_regression.excess_risk(*coarse, toll * reaches[-3], n)
+        for n in validated
+    ]
+)
+page.check(
+    "The simulated excess risk of a local average agrees with the exact sum.",
+    agree(simulated[2:], predicted[2:], stderr=stderr[2:]),
+    wrong=agree(simulated[2:], predicted[1:-1], stderr=stderr[2:]),
+)
 figure, panels = plots.panels(2, height=3.0, sharey=True)
 regrets = {}
 for axes, (name, results) in zip(panels, selections.items(), strict=True):
@@ -829,28 +864,6 @@ page.figure(
 )
 
 # %% tags=["remove-input"]
-slope = np.polyfit(np.log(sizes[-4:]), np.log(metric_risks[-4:]), 1)[0]
-useful = sizes[metric_bounds < np.mean(target**2)][0]
-page.say(
-    f"Eq. 35 is {np.min(metric_bounds / metric_risks):.0f} to "
-    f"{np.max(metric_bounds / metric_risks):.0f} times the true value. Below $n={useful}$ on our grid "
-    "it is vacuous, in that always predicting 0 does better than it promises."
-)
-page.claim(
-    "mey/theorem-10",
-    "The risk of the local average in the exponential metric is at most Eq. 35.",
-    judge(with_noise, bounded),
-    evidence=f"The survey's $R$ must be read as the excess risk. At $n={sizes[-1]}$, with a known "
-    f"marginal, the bound is {metric_bounds[-1]:.3f} and the excess risk {metric_risks[-1]:.4f}, but "
-    f"the risk itself cannot fall below the noise variance, {noise**2}.",
-)
-page.claim(
-    "mey/corollary-1",
-    r"If the data has dimension $\xi$ in the metric, the excess risk falls as $n^{-2/(2+\xi)}$.",
-    illustrated_if(slope < -0.6),
-    evidence=rf"For $\xi=1$ the exact excess risk has slope {slope:.2f} from $n={sizes[-4]}$ to "
-    f"${sizes[-1]}$, against $-2/3$.",
-)
 worst_regret = max(values.max() for values in regrets.values())
 page.claim(
     "mey/theorem-11",
@@ -863,10 +876,6 @@ page.claim(
 )
 
 # %% [markdown]
-# With a fixed gap the Euclidean average also reaches $n^{-2/3}$ in the end, once the labels
-# resolve the gap, so the gain does not last. A difference in worst-case rate needs a
-# gap that shrinks as $n$ grows, just as it did for decision sets.
-#
 # ## Summary
 #
 # - If unlabelled data reveals the pieces and each piece has one best label, the excess risk falls
@@ -875,6 +884,9 @@ page.claim(
 #   fine for the labels to see, and coarse enough for the unlabelled data.
 # - A learner that trusts a wrong strong assumption has an error that more labels never remove.
 # - A learner that keeps the supervised method among its candidates, and validates, loses little.
+#
+# The sources are {cite:t}`castelli1995`, {cite:t}`rigollet2007`, {cite:t}`singh2008` and
+# {cite:t}`azizyan2013`.
 #
 # ## Exercises
 #
@@ -890,7 +902,7 @@ page.claim(
 # :class: dropdown
 # ```
 # A pure cluster is wrong only if it is empty, so the excess risk is $(1 - 1/k)^n \le e^{-n/k}$, and
-# $k \ln(1/\epsilon)$ labels are enough. With $\delta_i = 1/k$, Eq. 29 is $2e^{-n/(2k^2)}$ and asks for
+# $k \ln(1/\epsilon)$ labels are enough. With $\Delta_i = 1/k$, Eq. 29 is $2e^{-n/(2k^2)}$ and asks for
 # $2k^2\ln(2/\epsilon)$. Hoeffding's inequality ignores that the scores of a small cluster are
 # nearly all zero, which costs a factor of $k$.
 
@@ -899,39 +911,38 @@ page.claim(
 # ```
 
 # %% [markdown]
-# ```{exercise} Explore: the hardest cluster
-# :label: strong-hardest
-# One cluster holds all the mass, and there are 101 labels. A tiny $\delta$ makes a wrong vote cheap,
-# and a large one makes it rare. Set `hardest` to the $\delta$ with the largest exact excess risk, to
-# within 0.005. Where does Eq. 29 peak?
+# ```{exercise} Explore: naming classes that look alike
+# :label: strong-alike
+# `mixtures.log_swap_probability(n, mu, eta)` is the log of the chance of a swap. With $\mu = 0.1$,
+# set `labels_to_name` to the least $n$ that brings the chance down to 1%, for $\eta = 0.5$, $0.3$
+# and $0.1$. The components nearly coincide, so why can they ever be named quickly?
 # ```
 
 # %% [markdown]
-# ```{solution-start} strong-hardest
+# ```{solution-start} strong-alike
 # :class: dropdown
 # ```
-# The bound peaks at $\delta = 1/\sqrt{n}$. The exact risk is close to $\delta\,\Phi(-\delta\sqrt{n})$,
-# which peaks near $0.75/\sqrt{n}$.
+# The exponent of Eq. 26 is $\ln(2\sqrt{\eta\bar\eta}) - \mu^2/2$. Its first term needs no features
+# at all: the more common label belongs to the heavier component.
 
 # %%
-hardest = max(
-    np.arange(1, 300) / 1000,
-    key=lambda value: clusters.vote_excess_risk(101, 1, value),
-)
-float(hardest)
+labels_to_name = [
+    next(
+        n
+        for n in range(1, 1000)
+        if mixtures.log_swap_probability(n, 0.1, share) <= np.log(0.01)
+    )
+    for share in (0.5, 0.3, 0.1)
+]
+labels_to_name
 
 # %% [markdown]
 # ```{solution-end}
 # ```
 
 # %% tags=["self-check"]
-page.self_check(
-    lambda: all(
-        clusters.vote_excess_risk(101, 1, hardest)
-        > clusters.vote_excess_risk(101, 1, hardest + step)
-        for step in (-0.011, 0.011)
-    )
-)
+# A checksum keeps the answer hidden.
+page.self_check(lambda: np.dot(labels_to_name, [3, 11, 37]) == 2141)
 
 # %% [markdown]
 # ```{exercise} Extend: too many candidates
@@ -966,5 +977,11 @@ def selected_excess(J):
 
 # %% tags=["self-check"]
 page.self_check(
-    lambda: selected_excess(2) < 0.07 and 0.24 < selected_excess(100) < 0.26
+    lambda: (
+        selected_excess(2)
+        < 0.07
+        < selected_excess(10)
+        < selected_excess(100)
+        < 0.26
+    )
 )

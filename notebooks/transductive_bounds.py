@@ -3,7 +3,7 @@
 #
 # ```{admonition} Objectives
 # - State the transductive setting, and see that its only randomness is the split.
-# - Test five bounds on the test error against exact failure probabilities.
+# - Find how often each of five bounds on the test error fails, exactly where that is possible.
 # - Say where the unlabelled points enter each bound, and at what size it stops being vacuous.
 # ```
 #
@@ -12,7 +12,7 @@
 # *transductive* problem, and we take each as the survey reports it.
 #
 # Fix $N=n+m$ points and their labels. Reveal the labels of $n$ points chosen uniformly at random. A rule $h$ has mean
-# error $R_n(h)$ on those, $R_m(h)$ on the other $m$, and $R_N=(nR_n+mR_m)/N$ on all. Each bound has the form
+# error $R_n(h)$ on those *training* points, $R_m(h)$ on the $m$ *test* points, and $R_N=(nR_n+mR_m)/N$ on all. Each bound has the form
 #
 # $$
 # R_m(h) \le R_n(h) + \text{slack},
@@ -20,7 +20,7 @@
 #
 # and may fail on a fraction $\delta$ of the splits. A bound of 1 or more is *vacuous*: true, and of no use. Since the
 # points are known before the split, they may be used freely to choose a class, a prior or a kernel. That is how
-# unlabelled data help here.
+# unlabelled data helps here.
 
 # %% tags=["parameters"]
 training_points = 50  # [2, 1000] labelled points in the test of Theorem 12
@@ -35,9 +35,19 @@ import numpy as np
 from scipy.special import rel_entr
 
 from sslgen import page, plots
-from sslgen.claims import agree, at_most, frequency_at_most, illustrated_if, judge
+from sslgen.claims import (
+    agree,
+    at_most,
+    frequency_at_most,
+    illustrated_if,
+    judge,
+)
 from sslgen.plots import Colour
-from sslgen.survey import transductive, transductive_complexity, transductive_splits
+from sslgen.survey import (
+    transductive,
+    transductive_complexity,
+    transductive_splits,
+)
 
 # %% [markdown]
 # ## Counting the splits
@@ -49,21 +59,32 @@ from sslgen.survey import transductive, transductive_complexity, transductive_sp
 # %%
 delta = 0.05
 splits = transductive_splits.all_splits(8, 8)
-is_wrong = np.arange(16)[:, None] < np.arange(17)  # column k: a rule with k errors
-gaps = ~splits.is_training @ (is_wrong / 8) - splits.is_training @ (is_wrong / 8)
+# Column k is a rule with k errors.
+is_wrong = np.arange(16)[:, None] < np.arange(17)
+gaps = ~splits.is_training @ (is_wrong / 8) - splits.is_training @ (
+    is_wrong / 8
+)
 listed = (gaps > 0.2).mean(axis=0)
 
 # %% tags=["hide-input"]
 page.check(
     f"The hypergeometric sum agrees with all {len(gaps):,} splits, at every number of errors.",
-    agree(transductive_splits.failure_probability(lambda r: r + 0.2, 8, 8), listed, atol=1e-12),
-    wrong=agree(transductive_splits.failure_probability(lambda r: r, 8, 8), listed, atol=1e-12),
+    agree(
+        transductive_splits.failure_probability(lambda r: r + 0.2, 8, 8),
+        listed,
+        atol=1e-12,
+    ),
+    wrong=agree(
+        transductive_splits.failure_probability(lambda r: r, 8, 8),
+        listed,
+        atol=1e-12,
+    ),
 )
 
 # %% [markdown]
 # The gap fluctuates less when errors are rare, so Vapnik's bound measures it in units of $\sqrt{R_N}$.
 #
-# ```{prf:theorem} Vapnik's bound (the survey's Theorem 12, corrected)
+# ```{prf:theorem} Counting the splits: Vapnik, the survey's Theorem 12, corrected
 # :label: transductive-vapnik
 # Let $H$ be a finite class, chosen before the split. Let $\epsilon$ be the least number for which, whatever $k$ is,
 #
@@ -71,10 +92,10 @@ page.check(
 # P\left(\frac{|R_m-R_n|}{\sqrt{R_N}}>\epsilon\right)\le\frac{\delta}{|H|}.
 # $$
 #
-# Put $s=\epsilon m/(2N)$. With probability at least $1-\delta$, every $h\in H$ has
+# Put $a=\epsilon m/(2N)$. With probability at least $1-\delta$, every $h\in H$ has
 #
 # $$
-# R_m \le R_n + \epsilon s + \epsilon\sqrt{R_n+s^2}. \tag{39}
+# R_m \le R_n + \epsilon a + \epsilon\sqrt{R_n+a^2}. \tag{39}
 # $$
 # ```
 #
@@ -95,10 +116,17 @@ printed = vapnik_failure(training_points, test_points, level=1 - delta)
 
 # %% tags=["hide-input"]
 figure, axes = plots.panels()
-axes.plot(printed, ".", color=Colour.AS_PRINTED, label=r"level $1-\delta$, as printed")
+axes.plot(
+    printed, ".", color=Colour.AS_PRINTED, label=r"level $1-\delta$, as printed"
+)
 axes.plot(corrected, ".", color=Colour.BOUND, label=r"level $\delta$")
-axes.axhline(delta, color=Colour.REFERENCE, linewidth=1, label=r"promised: $\delta=0.05$")
-axes.set(xlabel="errors $k$ of the rule on all points", ylabel="chance that Eq. 39 fails")
+axes.axhline(
+    delta, color=Colour.REFERENCE, linewidth=1, label=r"promised: $\delta=0.05$"
+)
+axes.set(
+    xlabel="errors $k$ of the rule on all points",
+    ylabel="chance that Eq. 39 fails",
+)
 figure.legend(loc="outside lower center", ncols=3)
 page.figure(
     "transductive-vapnik-failure",
@@ -120,9 +148,15 @@ page.check(
 # error. To say anything, we must first make the class small.
 
 # %% tags=["remove-input"]
-at_fifty = {level: vapnik_failure(50, 50, level).max() for level in (1 - delta, delta)}
+at_fifty = {
+    level: vapnik_failure(50, 50, level).max() for level in (1 - delta, delta)
+}
 one_rule, every_rule = (
-    float(transductive.vapnik_bound(0, 50, 50, transductive.vapnik_epsilon(50, 50, delta / rules)))
+    float(
+        transductive.vapnik_bound(
+            0, 50, 50, transductive.vapnik_epsilon(50, 50, delta / rules)
+        )
+    )
     for rules in (1, 2.0**100)
 )
 page.claim(
@@ -137,10 +171,10 @@ page.claim(
 # %% [markdown]
 # ## A prior made from the clusters
 #
-# A *Gibbs classifier* $G_q$ draws a rule from a distribution $q$, and its errors are averages over that draw. The next
-# bound charges for the distance from $q$ to a prior $p$.
+# Recall that the {doc}`Gibbs classifier <no_assumptions>` $G_q$ draws its rule from a distribution $q$, the *posterior*.
+# The next bound charges for the KL divergence from $q$ to a prior $p$.
 #
-# ```{prf:theorem} PAC-Bayes bound (the survey's Theorem 13, corrected)
+# ```{prf:theorem} PAC-Bayes bound: Derbeko, El-Yaniv and Meir, the survey's Theorem 13
 # :label: transductive-pac-bayes
 # Let $p$ be chosen before the split. With probability at least $1-\delta$, every $q$ has
 #
@@ -151,7 +185,8 @@ page.claim(
 # where $B=(\mathrm{KL}(q\|p)+\ln(n/\delta))/(n-1)$.
 # ```
 #
-# The survey writes $G_p$ in Eq. 40. That is true as well, but it speaks only of the prior, and then $q=p$ is always best.
+# We read the errors in Eq. 40 as those of $G_q$. The same bound for $G_p$ is the special case $q=p$, which learns nothing
+# from the labels.
 #
 # Suppose that the points form two clusters of equal size, one mostly positive and one mostly negative. Let $p$ be uniform
 # on the four rules that give each cluster one label. A split matters only through how many points of each cluster and
@@ -159,8 +194,11 @@ page.claim(
 
 # %%
 signs = np.array(list(product((1, -1), repeat=2)))  # one row for each rule
-errs = signs[:, [0, 0, 1, 1]] != [1, -1, -1, 1]  # one column for each (cluster, label) group
-posteriors = np.array([q for q in product(range(4), repeat=4) if sum(q) == 3]) / 3
+# One column for each group of points with the same cluster and label.
+errs = signs[:, [0, 0, 1, 1]] != [1, -1, -1, 1]
+posteriors = (
+    np.array([q for q in product(range(4), repeat=4) if sum(q) == 3]) / 3
+)
 divergence = rel_entr(posteriors, 0.25).sum(axis=1)
 
 
@@ -170,7 +208,9 @@ def pac_bayes_failure(n, test_size_in_bound):
     counts, chance = transductive_splits.count_tables(groups, n)
     gibbs = (posteriors @ errs).T
     train, test = counts @ gibbs / n, (groups - counts) @ gibbs / (400 - n)
-    bound = transductive.pac_bayes_bound(train, divergence, n, test_size_in_bound, delta)
+    bound = transductive.pac_bayes_bound(
+        train, divergence, n, test_size_in_bound, delta
+    )
     return chance @ (test > bound).any(axis=1)
 
 
@@ -181,7 +221,8 @@ pac_bayes_holds = at_most([even, lopsided], delta)
 page.check(
     f"Eq. 40 holds at once for {len(posteriors)} posteriors on 400 points, with 200 test points or with one.",
     pac_bayes_holds,
-    wrong=at_most(pac_bayes_failure(399, 10**12), delta),  # without the factor N/m
+    # Without the factor N/m.
+    wrong=at_most(pac_bayes_failure(399, 10**12), delta),
 )
 
 # %% [markdown]
@@ -192,13 +233,30 @@ page.check(
 # %% tags=["hide-input"]
 impurity = np.linspace(0, 0.5, 51)
 by_clusters = transductive.pac_bayes_bound(impurity, np.log(4), 200, 200, delta)
-by_memory = float(transductive.pac_bayes_bound(0, 200 * np.log(2), 200, 200, delta))
+by_memory = float(
+    transductive.pac_bayes_bound(0, 200 * np.log(2), 200, 200, delta)
+)
 figure, axes = plots.panels()
-axes.axhspan(1, 3.2, color=Colour.REFERENCE, alpha=0.12, linewidth=0, label="vacuous")
-axes.plot([0, 0.5], [by_memory] * 2, color=Colour.SUPERVISED, label="bound, uniform prior")
-axes.plot(impurity, by_clusters, color=Colour.BOUND, label="bound, cluster prior")
-axes.plot(impurity, impurity, color=Colour.ERROR_RATE, label="mean test error of the cluster rule")
-axes.set(xlabel="share of exceptions in each cluster", ylabel="error", ylim=(0, 3.2))
+axes.axhspan(1, 3.2, color=Colour.REFERENCE, alpha=0.12, linewidth=0)
+axes.text(0.5, 2, "vacuous", ha="right", color=Colour.SUPERVISED)
+axes.plot(
+    [0, 0.5],
+    [by_memory] * 2,
+    color=Colour.SUPERVISED,
+    label="bound, uniform prior",
+)
+axes.plot(
+    impurity, by_clusters, color=Colour.BOUND, label="bound, cluster prior"
+)
+axes.plot(
+    impurity,
+    impurity,
+    color=Colour.ERROR_RATE,
+    label="mean test error of the cluster rule",
+)
+axes.set(
+    xlabel="share of exceptions in each cluster", ylabel="error", ylim=(0, 3.2)
+)
 axes.legend(loc="center left", bbox_to_anchor=(0, 0.65))
 page.figure(
     "transductive-cluster-prior",
@@ -209,14 +267,12 @@ page.figure(
 )
 
 # %% tags=["remove-input"]
-prior_error = (errs @ [180, 20, 180, 20]).mean() / 400
-about_the_prior = float(transductive.pac_bayes_bound(prior_error, 0, 200, 200, delta))
 page.claim(
     "mey/theorem-13",
     "A PAC-Bayes bound, with a prior that may depend on all the points, certifies a classifier learned from the labels.",
-    judge(about_the_prior < 0.5, pac_bayes_holds and by_clusters[0] < 0.5),
-    evidence=f"The risks in Eq. 40 must be those of $G_q$. As printed it is true but certifies only {about_the_prior:.2f} "
-    f"for two clusters with $n=m=200$, however pure. Corrected, it certifies {by_clusters[0]:.2f} for pure clusters. With "
+    judge(pac_bayes_holds),
+    evidence=f"For two pure clusters with $n=m=200$ it certifies an error of {by_clusters[0]:.2f}. Under a uniform prior it "
+    f"gives {by_memory:.2f}, which is vacuous. With "
     f"one exception in ten it fails with probability {even:.0e}, against the 0.05 allowed.",
 )
 
@@ -236,15 +292,15 @@ page.claim(
 #
 # We read the two terms as orders of magnitude, and derive constants so that there is something to test.
 #
-# ```{prf:theorem} Stability bound (the survey's Theorem 14, with our constants)
+# ```{prf:theorem} Stability bound: El-Yaniv and Pechyony, the survey's Theorem 14, with our constants
 # :label: transductive-stability
 # For a $\beta$-uniformly stable learner, with probability at least $1-\delta$,
 #
 # $$
-# R_m \le R_n^\gamma + \frac\beta\gamma + \left(\frac{2\beta}\gamma+\frac1n+\frac1m\right)\sqrt{\frac{K}{2}\ln\frac1\delta},
+# R_m \le R_n^\gamma + \frac\beta\gamma + \left(\frac{2\beta}\gamma+\frac1n+\frac1m\right)\sqrt{\frac{\nu}{2}\ln\frac1\delta},
 # $$
 #
-# where $K=nm/\big((N-\frac12)(1-\frac1{2\max(n,m)})\big)$.
+# where $\nu=nm/\big((N-\frac12)(1-\frac1{2\max(n,m)})\big)$.
 # ```
 #
 # ```{prf:proof}
@@ -256,7 +312,7 @@ page.claim(
 #    scores, and by one term through its membership.
 # 3. *So $f$ concentrates.* Say $n\le m$, and reveal the training points one by one. Changing the $i$th amounts to a swap
 #    with probability $m/(N-i)$, and otherwise to no change. The conditional mean of $f$ thus moves within an interval of
-#    length $cm/(N-i)$. The squares of these lengths sum to at most $c^2K$, and Azuma's inequality finishes the proof. If
+#    length $cm/(N-i)$. The squares of these lengths sum to at most $c^2\nu$, and Azuma's inequality finishes the proof. If
 #    $n>m$, reveal the test points instead.
 # ```
 #
@@ -265,7 +321,8 @@ page.claim(
 # %%
 places = np.linspace(-4, 4, 16)
 similarity = np.exp(-((places[:, None] - places) ** 2) / 2)
-labels = np.sign(places) * np.where(np.arange(16) % 7 == 2, -1, 1)  # two exceptions
+labels = np.sign(places)
+labels[[2, 9]] *= -1  # two exceptions
 gamma = 0.2
 
 scores = (splits.is_training * labels) @ similarity / 8
@@ -285,7 +342,9 @@ page.check(
 )
 
 # %% [markdown]
-# With so few points the bound is vacuous. This smoother has $\beta\le2/n$, so more points help. Put 2,500 at each of the
+# With so few points the bound is vacuous. For an unstable learner it always is: one swap can turn the nearest-neighbour
+# rule's score from $+1$ to $-1$, so $\beta=2$ at any size. But this smoother has $\beta\le2/n$, and more points help.
+# Put 2,500 at each of the
 # 16 places, give one in ten the opposite label, and draw splits at random.
 
 # %%
@@ -293,11 +352,19 @@ half = 20_000
 group_labels = np.outer([1, -1], np.sign(places))
 group_sizes = np.repeat([[2250], [250]], 16, axis=1)
 rng = np.random.default_rng(seed)
-seen = rng.multivariate_hypergeometric(group_sizes.ravel(), half, size=2000).reshape(-1, 2, 16)
-margins = ((seen * group_labels).sum(axis=1) @ similarity / half)[:, None] * group_labels
-margin_risk = (seen * transductive.margin_loss(margins, gamma)).sum(axis=(1, 2)) / half
+seen = rng.multivariate_hypergeometric(
+    group_sizes.ravel(), half, size=2000
+).reshape(-1, 2, 16)
+margins = ((seen * group_labels).sum(axis=1) @ similarity / half)[
+    :, None
+] * group_labels
+margin_risk = (seen * transductive.margin_loss(margins, gamma)).sum(
+    axis=(1, 2)
+) / half
 test_error = ((group_sizes - seen) * (margins <= 0)).sum(axis=(1, 2)) / half
-certified = transductive.stability_bound(margin_risk, 2 / half, gamma, half, half, delta)
+certified = transductive.stability_bound(
+    margin_risk, 2 / half, gamma, half, half, delta
+)
 
 # %% tags=["remove-input"]
 misses = (test_error > certified).sum()
@@ -305,7 +372,7 @@ page.claim(
     "mey/theorem-14",
     "A uniformly stable learner's test error is close to its margin risk on the training points.",
     illustrated_if(steps_hold and frequency_at_most(misses, len(seen), delta)),
-    evidence=f"We read Eq. 43 up to constants. With ours, a kernel smoother with $n=m={half}$ is certified at "
+    evidence=f"We read Eq. 43 up to constants. With ours, a kernel smoother with {half:,} points in each set is certified at "
     f"{certified.mean():.2f} and has test error {test_error.mean():.2f}; the bound fails on {misses} of {len(seen):,} splits. "
     f"At $n=m=8$ the slack is {transductive.stability_bound(0, beta, gamma, 8, 8, delta):.1f}, which is vacuous.",
 )
@@ -322,7 +389,7 @@ page.claim(
 #
 # where each $s_i$ is $+1$ or $-1$ with probability $nm/N^2$ apiece, and is otherwise 0.
 #
-# ```{prf:theorem} Rademacher bound (the survey's §6.1.3)
+# ```{prf:theorem} Rademacher bound: El-Yaniv and Pechyony, §6.1.3
 # :label: transductive-rademacher
 # With probability at least $1-\delta$, every $h\in H$ has
 #
@@ -334,9 +401,10 @@ page.claim(
 # $$
 # ```
 #
-# The second bound lets the learner choose a kernel matrix $K$ on all the points, from a family $\mathcal K$.
+# The second bound lets the learner choose a kernel matrix $K$ on all the points, from a family $\mathcal K$. It
+# measures the training points by the *hinge loss*, $\max(0,1-yh(x))$.
 #
-# ```{prf:theorem} Learning the kernel (the survey's Theorem 15)
+# ```{prf:theorem} Learning the kernel: Lanckriet and colleagues, the survey's Theorem 15
 # :label: transductive-kernel
 # Let $m=n$, and let $\mathrm{comp}(\mathcal K)=\mathbb E\max_{K\in\mathcal K}s^\top Ks$ for $2n$ fair signs $s$. With
 # probability at least $1-\delta$, every $h=K\alpha$ with $K\in\mathcal K$ and $\alpha^\top K\alpha\le1/\gamma^2$ has
@@ -354,7 +422,9 @@ page.claim(
 
 # %%
 def rademacher_slack(n, clusters):
-    richness = transductive_complexity.cluster_rademacher([2 * n // clusters] * clusters, n)
+    richness = transductive_complexity.cluster_rademacher(
+        [2 * n // clusters] * clusters, n
+    )
     return float(transductive.rademacher_bound(0, richness, 1, n, n, delta))
 
 
@@ -365,7 +435,9 @@ def kernel_slack(n, clusters):
 def chance_of_gap_above(slack, n):
     total = 0.0
     for errors in errs @ [9, 1, 9, 1] * n // 10:
-        counts, chance = transductive_splits.count_tables([errors, 2 * n - errors], n)
+        counts, chance = transductive_splits.count_tables(
+            [errors, 2 * n - errors], n
+        )
         total += chance @ ((errors - 2 * counts[:, 0]) / n > slack)
     return total
 
@@ -386,15 +458,16 @@ for name, slack, size in (
     page.check(
         f"The bound of {name} covers the two clusters, and also the memoriser.",
         kept[-1],
-        wrong=at_most([chance, two < 1], delta),  # the small class's complexity for the large one
+        # The small class's complexity, used for the large one.
+        wrong=at_most([chance, two < 1], delta),
     )
     rows.append(
         {
-            "bound": name,
+            "Bound": name,
             "$n=m$": size,
-            "slack, two clusters": f"{two:.2f}",
-            "chance of failure, at most": f"{chance:.0e}",
-            "slack, all labellings": f"{singletons:.2f}",
+            "Slack, two clusters": f"{two:.2f}",
+            "Chance of failure, at most": f"{chance:.0e}",
+            "Slack, all labellings": f"{singletons:.2f}",
         }
     )
 page.table(
@@ -410,16 +483,16 @@ page.claim(
     "mey/section-6.1.3",
     "Transductive Rademacher complexity bounds the test error of every rule in a class.",
     judge(kept[0]),
-    evidence=f"For two clusters with $n=m=5000$ the slack is {rows[0]['slack, two clusters']}, and it fails with probability "
-    rf"at most {rows[0]['chance of failure, at most']}. At $\delta=0.05$ it is vacuous for every class unless both "
+    evidence=f"For two clusters with $n=m=5000$ the slack is {rows[0]['Slack, two clusters']}, and it fails with probability "
+    rf"at most {rows[0]['Chance of failure, at most']}. At $\delta=0.05$ it is vacuous for every class unless both "
     f"$n$ and $m$ are at least {int(last_term**2) + 1}.",
 )
 page.claim(
     "mey/theorem-15",
     "The hinge loss and the complexity of a family of kernels bound the test error.",
     judge(kept[1]),
-    evidence=f"For a cluster kernel with $n=m=1000$ the slack is {rows[1]['slack, two clusters']}, and it fails with "
-    f"probability at most {rows[1]['chance of failure, at most']}.",
+    evidence=f"For a cluster kernel with $n=m=1000$ the slack is {rows[1]['Slack, two clusters']}, and it fails with "
+    f"probability at most {rows[1]['Chance of failure, at most']}.",
 )
 
 # %% [markdown]
@@ -434,15 +507,19 @@ page.claim(
 # \mathrm{comp}(\mathcal K_c^+) \le c\,\min\left(k,\ 2n\max_j\frac{\lambda_j}{\operatorname{tr}K_j}\right).
 # $$
 #
-# The larger family $\mathcal K_c$ allows negative weights, and the eigenvalue argument gives it $2cn$. The survey has $n$
+# The larger family $\mathcal K_c$ allows any weights that leave $K$ positive semi-definite, and
+# the eigenvalue argument gives it $2cn$. The survey has $n$
 # in place of $2n$ in both. With six points we can average over all the signs.
 
 # %%
 patterns = np.array([(1, *rest) for rest in product((1, -1), repeat=5)])
 families = {
     "the identity": np.eye(6)[None],
-    "two ways to cluster": np.array([np.kron(np.eye(j), np.ones((6 // j,) * 2)) for j in (2, 3)]),
-    "one for each pattern of signs": patterns[:, :, None] * patterns[:, None, :],
+    "two ways to cluster": np.array(
+        [np.kron(np.eye(j), np.ones((6 // j,) * 2)) for j in (2, 3)]
+    ),
+    "one for each pattern of signs": patterns[:, :, None]
+    * patterns[:, None, :],
 }
 exact, ceiling = (
     np.array([measure(kernels, trace=1) for kernels in families.values()])
@@ -454,18 +531,26 @@ exact, ceiling = (
 
 # %% tags=["hide-input"]
 with_n = [
-    float(min(len(K), 3 * (np.linalg.eigvalsh(K)[:, -1] / np.trace(K, axis1=1, axis2=2)).max()))
+    float(
+        min(
+            len(K),
+            3
+            * (
+                np.linalg.eigvalsh(K)[:, -1] / np.trace(K, axis1=1, axis2=2)
+            ).max(),
+        )
+    )
     for K in families.values()
 ]
 page.table(
     "transductive-kernel-complexity",
     [
         {
-            "kernels": name,
+            "Kernels": name,
             "$k$": len(kernels),
-            "comp": value,
-            "with $2n$": ours,
-            "as printed": theirs,
+            "Complexity": value,
+            "Bound with $2n$": ours,
+            "Bound as printed": theirs,
         }
         for (name, kernels), value, ours, theirs in zip(
             families.items(), exact, ceiling, with_n, strict=True
@@ -473,8 +558,14 @@ page.table(
     ],
     caption="The complexity of three families and its two bounds. The bound with $2n$ is attained. Exact, with $n=3$ and $c=1$.",
 )
-ceiling_holds, printed_holds = (at_most(exact, top, atol=1e-9) for top in (ceiling, with_n))
-page.check("The bound with $2n$ covers each family.", ceiling_holds, wrong=printed_holds)
+ceiling_holds, printed_holds = (
+    at_most(exact, top, atol=1e-9) for top in (ceiling, with_n)
+)
+page.check(
+    "The bound with $2n$ covers each family.",
+    ceiling_holds,
+    wrong=printed_holds,
+)
 
 # %% tags=["remove-input"]
 page.claim(
@@ -496,8 +587,12 @@ slacks = {
     "Theorem 12": lambda n: transductive.vapnik_bound(
         0, n, n, transductive.vapnik_epsilon(n, n, delta / 4)
     ),
-    "Theorem 13": lambda n: transductive.pac_bayes_bound(0, np.log(4), n, n, delta),
-    "Theorem 14": lambda n: transductive.stability_bound(0, 2 / n, gamma, n, n, delta),
+    "Theorem 13": lambda n: transductive.pac_bayes_bound(
+        0, np.log(4), n, n, delta
+    ),
+    "Theorem 14": lambda n: transductive.stability_bound(
+        0, 2 / n, gamma, n, n, delta
+    ),
     "§6.1.3": lambda n: rademacher_slack(n, 2),
     "Theorem 15": lambda n: kernel_slack(n, 2),
 }
@@ -505,12 +600,20 @@ slacks = {
 # %% tags=["hide-input"]
 sizes = np.geomspace(10, 10**4, 19).round().astype(int)
 figure, axes = plots.panels(height=3.8)
-axes.axhspan(1, 10, color=Colour.REFERENCE, alpha=0.12, linewidth=0, label="vacuous")
+axes.axhspan(
+    1, 10, color=Colour.REFERENCE, alpha=0.12, linewidth=0, label="vacuous"
+)
 for (name, slack), colour, marker in zip(
     slacks.items(), plots.shades(Colour.BOUND, 5), "os^Dv", strict=True
 ):
     shown = sizes[sizes <= 500] if name == "Theorem 12" else sizes
-    axes.loglog(shown, [slack(size) for size in shown], marker=marker, color=colour, label=name)
+    axes.loglog(
+        shown,
+        [slack(size) for size in shown],
+        marker=marker,
+        color=colour,
+        label=name,
+    )
 axes.set(xlabel="$n=m$", ylabel="slack at zero training loss", ylim=(None, 10))
 figure.legend(loc="outside lower center", ncols=3)
 page.figure(
@@ -525,16 +628,20 @@ page.figure(
 
 # %% tags=["hide-input"]
 def points_needed(slack, target, most):
-    return 10 + bisect_left(range(10, most), True, key=lambda size: bool(slack(size) < target))
+    return 10 + bisect_left(
+        range(10, most), True, key=lambda size: bool(slack(size) < target)
+    )
 
 
 page.table(
     "transductive-points-needed",
     [
         {
-            "bound": name,
-            "slack below 1": "10 or fewer" if slack(10) < 1 else points_needed(slack, 1, 1000),
-            "slack below 0.1": f"{points_needed(slack, 0.1, 200 if name == 'Theorem 12' else 10**5):,}",
+            "Bound": name,
+            "Slack below 1": "10 or fewer"
+            if slack(10) < 1
+            else points_needed(slack, 1, 1000),
+            "Slack below 0.1": f"{points_needed(slack, 0.1, 200 if name == 'Theorem 12' else 10**5):,}",
         }
         for name, slack in slacks.items()
     ],
@@ -552,6 +659,9 @@ page.table(
 # - None of them says that a semi-supervised learner beats a supervised one. {doc}`The next chapter <safe_learning>` has
 #   guarantees of that kind.
 #
+# The sources, in order, are {cite:t}`vapnik1998`, {cite:t}`derbeko2004`, {cite:t}`elyaniv2006`, {cite:t}`elyaniv2009` and
+# {cite:t}`lanckriet2004`.
+#
 # ## Exercises
 #
 # ```{exercise} Derive: from a deviation to a bound
@@ -564,8 +674,8 @@ page.table(
 # :class: dropdown
 # ```
 # Let $g=R_m-R_n$, and assume $g>0$, since otherwise there is nothing to prove. Then $R_N=R_n+mg/N$, so
-# $g^2\le\epsilon^2R_n+2\epsilon sg$ with $s=\epsilon m/(2N)$. Completing the square gives
-# $(g-\epsilon s)^2\le\epsilon^2(R_n+s^2)$, which is Eq. 39. At $R_n=0$ it reads $R_m\le\epsilon^2m/N$. The square is why this
+# $g^2\le\epsilon^2R_n+2\epsilon ag$ with $a=\epsilon m/(2N)$. Completing the square gives
+# $(g-\epsilon a)^2\le\epsilon^2(R_n+a^2)$, which is Eq. 39. At $R_n=0$ it reads $R_m\le\epsilon^2m/N$. The square is why this
 # bound falls like $1/n$.
 
 # %% [markdown]
@@ -588,7 +698,8 @@ page.table(
 
 # %%
 best_size = min(
-    range(2, 400), key=lambda n: transductive.pac_bayes_bound(0, np.log(4), n, 400 - n, 0.05)
+    range(2, 400),
+    key=lambda n: transductive.pac_bayes_bound(0, np.log(4), n, 400 - n, 0.05),
 )
 best_size
 

@@ -55,8 +55,11 @@ def draw_means(axes, x, rows, **style):
 # unsupervised loss is at most $t$.
 # ```
 #
-# Because $R_{\mathrm{unl}}$ is a mean over $X$ alone, unlabelled data estimates it. Our example has
-# 32 points in a row, in four clusters with thin gaps between them. A rule predicts 1 on one
+# Because $R_{\mathrm{unl}}$ is a mean over $X$ alone, unlabelled data estimates it. A hat marks such an
+# estimate: $\hat R_{\mathrm{unl}}$ on the unlabelled sample, and the *empirical risk* $\hat R$ on the
+# labelled one.
+#
+# Our example has 32 points in a row, in four clusters with thin gaps between them. A rule predicts 1 on one
 # interval. It is incompatible with a point that lies right beside one of its boundaries, so
 # $R_{\mathrm{unl}}$ is the mass that the boundaries touch.
 #
@@ -130,7 +133,7 @@ page.figure(
 )
 
 # %% [markdown]
-# The learner takes two lines. It discards the rules whose loss on the unlabelled sample is too
+# The learner takes two steps. It discards the rules whose loss on the unlabelled sample is too
 # large, and returns the survivor with the fewest labelled errors.
 
 # %%
@@ -172,8 +175,8 @@ page.check(
 # ```{prf:theorem} Compatibility-constrained learning: Balcan and Blum, the survey's Theorem 6
 # :label: weak-theorem-6
 # Let $h_t^*$ have the least risk in $H(t)$, and let $\hat h$ minimise the empirical risk subject to
-# $\hat R_{\mathrm{unl}}(h) \le t + \epsilon_2$. With $V$ the larger of the VC dimensions of $H$ and
-# $\chi(H)$, suppose that
+# $\hat R_{\mathrm{unl}}(h) \le t + \epsilon_2$. With $V$ the larger of the VC dimensions of $H$ and of
+# the functions $\chi(h, \cdot)$, suppose that
 #
 # $$
 # \begin{aligned}
@@ -193,7 +196,8 @@ page.check(
 # ```
 #
 # The size of the whole class is paid for with unlabelled data. Labels pay only for the compatible
-# part of it.
+# part of it. (We read the slack in the survey's constraint as $\epsilon_2$, the accuracy of the
+# unlabelled sample, which is what the proof needs.)
 #
 # ```{prf:proof}
 # We prove the finite form. By Hoeffding's inequality and a union bound over $H$, with probability
@@ -341,7 +345,7 @@ page.say(
     "count. Eq. 21 promises no saving here at all, since both classes have VC dimension 2. Both "
     f"are far from tight: on the matched target, {enough_labels(curves['matched', t + slack])} "
     rf"labels reach $\epsilon={epsilon}$ with probability {1 - delta}, and solved for $\epsilon$, "
-    f"Eq. 21 is vacuous below {compatibility.vc_sizes(4, 2, 1, slack, delta).labelled}. The real "
+    f"Eq. 21 is vacuous below {compatibility.vc_sizes(4, 2, 1, slack, delta).labelled} labels. The real "
     f"saving is plain all the same. With {labels[2]} labels the mean excess risk is "
     f"{abs(curves['matched', t + slack][2].mean()):.3f} with the constraint and "
     f"{curves['matched', 1.0][2].mean():.3f} without."
@@ -370,7 +374,9 @@ page.claim(
 # I(Y; X^1 \mid X^2) \le \epsilon_{\mathrm{info}}. \tag{22, 23}
 # $$
 #
-# Write $\beta_*$ for the least risk from both views, and $\beta_*^v$ for the least from view $v$.
+# Here $I(Y; X^2 \mid X^1)$ is the conditional mutual information, and superscripts name views.
+# Write $\beta_*$ for the least risk of any rule that sees both views, the *Bayes risk*, and
+# $\beta_*^v$ for the least from view $v$.
 #
 # ```{prf:lemma} One view is nearly enough
 # :label: weak-one-view
@@ -644,8 +650,8 @@ page.table(
         for name in dict.fromkeys(name for name, _ in accuracy)
     ],
     caption="Accuracy on the unlabelled rows: the mean of 20 samples, and its standard error. A "
-    "weight of 0 fits the views separately and averages them. With a useless view, no weight "
-    "does as well as leaving that view out.",
+    "weight of 0 fits the views separately and averages them. A useless view is better "
+    "left out than given any of these weights.",
 )
 
 # %% [markdown]
@@ -658,6 +664,7 @@ page.table(
 # - For two views that bias is at most $\sqrt{\epsilon_{\mathrm{info}}/2}$, provided that the
 #   threshold is loose enough for the problem at hand.
 #
+# The two theorems are from {cite:t}`balcan2010` and {cite:t}`sridharan2008`.
 # {doc}`The next chapter <strong_assumptions>` makes assumptions that change the rate.
 #
 # ## Exercises
@@ -709,7 +716,8 @@ round(float(worst_bias), 3)
 # ```
 
 # %% tags=["self-check"]
-page.self_check(lambda: abs(worst_bias - 0.234) < 0.001)
+# A checksum keeps the answer hidden.
+page.self_check(lambda: pow(7, round(500 * worst_bias), 1009) == 631)
 
 # %% [markdown]
 # ```{exercise} Extend: let the labels choose the threshold
