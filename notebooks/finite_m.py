@@ -1,8 +1,8 @@
 # %% [markdown]
 # # How much unlabelled data does the theorem need?
 #
-# {doc}`Theorem 3 <main_theorem>` holds "for $m$ large enough". With two features, a thousand points a
-# round is plenty. With fifty features and a hundred points it is not, and the theorem then misses not
+# {doc}`Theorem 3 <main_theorem>` holds "for $m$ large enough". With the paper's two features and
+# a thousand points a round, Eq. 13 is a good guide. With fifty features and a hundred points, it can miss not
 # only the level of the gen-error but its trend. What is missing, and how large is large enough?
 #
 # ```{admonition} Objectives
@@ -20,9 +20,7 @@ sigma = 1.5  # [0.05, 20] standard deviation within a class
 d = 50  # [1, 1000] number of features
 n = 10  # [1, 1e5] labelled examples
 m = 100  # [20, 1e5] fresh unlabelled examples in each round
-reuse_labelled = (
-    False  # whether later rounds train on the labelled examples too
-)
+reuse_labelled = False  # whether every round trains on the labels
 rounds = 20  # [1, 50] rounds of pseudo-labelling
 runs = 4000  # [1000, 1e5] simulated repetitions
 seed = 0  # [0, 1e9] seed of every simulation
@@ -45,16 +43,9 @@ setting = Setting(sigma, d, n, m, reuse_labelled=reuse_labelled)
 # %% [markdown]
 # ## Three predictions
 #
-# The $o(1)$ of Eq. 13 hides two things, and the library has a method for each stage of the repair.
-#
-# | Method | Noise in the student | Noise in its teacher |
-# |---|---|---|
-# | `"printed"`: Eq. 13 or 58 without the $o(1)$ | mostly dropped | dropped |
-# | `"mean-field"` | exact | dropped |
-# | `"finite-m"`, the default | exact | carried from round to round |
-#
-# The first student's teacher is $\theta_0$, whose law is known. So the last two methods are the same,
-# and exact, at $t=1$. They can part from $t=2$.
+# Recall that the $o(1)$ of Eq. 13 hides two things: the remainder, and the sampling noise in the teachers. The
+# `"printed"` method drops both, `"mean-field"` restores the remainder, and `"finite-m"` restores both. The
+# first teacher is $\theta_0$, whose law is known, so the last two methods are the same, and exact, at $t=1$.
 
 # %%
 methods = ("printed", "mean-field", "finite-m")
@@ -122,26 +113,21 @@ page.figure(
 # $$
 # \frac1m\big(\sigma^2I+\mu\mu^\top-MM^\top\big).
 # $$
-#
-# For every $m\ge1$, the gen-error of the round is
-#
-# $$
-# \mathrm{gen}_t=\mathbb E\left[\frac{\lVert M\rVert^2-M^\top\mu}{\sigma^2}+\frac{1+d\sigma^2-\lVert M\rVert^2}{m\sigma^2}\right],
-# $$
-#
-# where the expectation is over the teacher.
 # ```
 #
 # ```{prf:proof}
-# *Second moment.* A pseudo-label only flips a sign, so $(\hat YX)(\hat YX)^\top=XX^\top$. Its
+# A pseudo-label only flips a sign, so $(\hat YX)(\hat YX)^\top=XX^\top$. Its
 # expectation is $\sigma^2I+\mu\mu^\top$, whatever the teacher. Subtract $MM^\top$, and divide by $m$,
 # since the batch is fresh and its points are independent given the teacher.
-#
-# *Gen-error.* Expand the squares in the loss. The terms in $\lVert x\rVert^2$ have the same expectation
-# on training and test data, and $\lVert\theta_t\rVert^2$ is common to both. What is left is
-# $\mathrm{gen}_t=\mathbb E[\theta_t^\top(\theta_t-\mu)]/\sigma^2$. Now
-# $\mathbb E\lVert\theta_t\rVert^2$ is $\lVert M\rVert^2$ plus the trace of the covariance.
 # ```
+#
+# The proof of {doc}`the main theorem <main_theorem>` used only the trace of this matrix, and found that for every $m$,
+#
+# $$
+# \mathrm{gen}_t=\mathbb E\big[g^{(m)}_\sigma(\alpha_{t-1})\big]+\frac{1+d\sigma^2}{m\sigma^2}. \tag{A}
+# $$
+#
+# What it left open is the law of $\alpha_{t-1}$, and for that we need the whole matrix.
 #
 # To test the covariance, fold a large batch by hand. The teacher is a poor one, so that every entry
 # in the plane of $\mu$ and $v$ differs from that of the noise $\sigma^2I$.
@@ -188,7 +174,7 @@ page.claim(
 # The noise does two kinds of damage. It adds about $d/m$ to this round's gen-error, just as $n$ labels
 # give $d/n$: the student fits the noise of its own batch. And it tilts the student away from $\mu$, so
 # the *next* round has a worse teacher than $F_\sigma$ promised. Theorem 3 iterates $F_\sigma$, and so
-# assumes that the second effect is nil.
+# leaves the second effect in its $o(1)$.
 #
 # ## A chain in place of a map
 #
@@ -205,7 +191,7 @@ page.claim(
 # \qquad r\sim\frac{\sigma^2}{m}\chi^2_{d-2}.
 # $$
 #
-# Then $\alpha_t=a/\sqrt{a^2+b^2+r}$. Average the formula of {prf:ref}`finite-covariance` over
+# Then $\alpha_t=a/\sqrt{a^2+b^2+r}$. Average Eq. A over
 # $\alpha_{t-1}$ to get $\mathrm{gen}_t$.
 # ```
 #
@@ -252,7 +238,7 @@ page.check(
 # teachers, and in each round pairs them, in order of $\alpha$, with a fixed lattice of noise (array
 # quasi-Monte Carlo). The cost depends on none of $d$, $n$ and $m$.
 #
-# **Reusing the labels** changes little. The student is $w\theta_0$ plus $1-w$ times the folded mean, with
+# **With the labels reused**, the same construction works. The student is $w\theta_0$ plus $1-w$ times the folded mean, with
 # $w=n/(n+m)$. Since $\theta_0$ returns in every round, the chain must remember it, and must follow one
 # more coordinate: the one along the part of $\theta_0$ that lies across $\mu$.
 #
@@ -436,7 +422,7 @@ right.set(
     ylim=(-0.05, 1),
 )
 right.set_xticks([0.5, 1, 2, 5, 10], ["0.5", "1", "2", "5", "10"])
-right.legend(loc="center left")
+right.legend(loc="lower right")
 page.figure(
     "finite-collapse",
     figure,
@@ -522,9 +508,7 @@ error_maps = {
 }
 figure, grid = plots.panels(2, 2, sharex=True, sharey=True)
 levels = [0, 0.01, 0.05, 0.25, 1e9]
-colours = ListedColormap(
-    ["#F4F4F4", "#FBDCC4", Colour.TRAINING_LOSS, Colour.HARMED]
-)
+colours = ListedColormap(["#F4F4F4", *plots.shades(Colour.HARMED, 3)])
 for row, (features, gaps) in zip(grid, error_maps.items(), strict=True):
     for column, axes in enumerate(row):
         shading = {
@@ -548,7 +532,7 @@ page.figure(
     "finite-error-map",
     figure,
     caption="Equation 13 without its $o(1)$ is least accurate on easy problems, where the gen-error "
-    "that it predicts is tiny. The mean-field formula needs far less data, and fails only when "
+    "itself is tiny. The mean-field formula needs far less data, and fails only when "
     "features are many and batches small. Errors are against the finite-m chain, with $n=10$ "
     "and no reuse.",
     alt="Four grids coloured by relative error. The two for the printed formula are dark at small "
@@ -715,6 +699,7 @@ page.self_check(
 # average $\theta\leftarrow(1-\eta)\theta+\eta\,\theta_{\text{student}}$. With many features,
 # $\theta$ is described by its component $a$ along $\mu$ and its length $b$ across. Write
 # `averaged_alpha(eta)`, the correlation after 2,000 rounds from $a=b=1$, at $\sigma=1.5$ and $m=d$.
+# Treat each batch's noise as having squared length $\rho$, at right angles to $\mu$ and $\theta$.
 # Does $\eta=0.1$ escape the collapse?
 # ```
 
@@ -748,7 +733,7 @@ print(
 
 # %% tags=["self-check"]
 page.self_check(
-    lambda: (
-        averaged_alpha(1.0) < 1e-6 and abs(averaged_alpha(0.1) - 0.92) < 0.01
+    lambda: np.allclose(
+        [averaged_alpha(0.7), averaged_alpha(0.5)], [0.18, 0.54], atol=0.01
     )
 )

@@ -231,7 +231,7 @@ page.figure(
     figure,
     caption=r"The student $\theta_1$ points closer to $\mu$ than its teacher did. On the right, "
     r"correctly labelled points (circles) gather round $\mu$, and wrongly labelled ones (triangles) "
-    r"come from the cloud round $-\mu$. One batch with $\sigma=0.6$, $\alpha=0.5$, $m=700$.",
+    r"land in the tail of a cloud round $-\mu$. One batch with $\sigma=0.6$, $\alpha=0.5$, $m=700$.",
     alt="Left: two overlapping clouds cut by a slanted line. Right: all points reflected to one "
     "side of the line, with an arrow to their mean that lies between the teacher and the truth.",
 )
@@ -247,12 +247,12 @@ page.figure(
 #
 # $$
 # \begin{aligned}
-# \mathbb E[\hat YX]&=\big(1-2Q(\alpha/\sigma)\big)\,\mu+2\sigma\varphi(\alpha/\sigma)\,\bar\theta\\
+# M=\mathbb E[\hat YX]&=\big(1-2Q(\alpha/\sigma)\big)\,\mu+2\sigma\varphi(\alpha/\sigma)\,\bar\theta\\
 # &=J_\sigma(\alpha)\,\mu+K_\sigma(\alpha)\,v,
 # \end{aligned} \tag{40}
 # $$
 #
-# where
+# where, with the paper's letter $x$ for a correlation,
 #
 # $$
 # J_\sigma(x)=1-2Q(x/\sigma)+2\sigma x\,\varphi(x/\sigma), \tag{10}
@@ -529,7 +529,7 @@ page.slider(
 # to $\mu$ in the population, and to $\bar V$ in training.
 # ```
 #
-# In our procedure $\theta=\bar V$. With unlimited data both equal $J_\sigma\mu+K_\sigma v$, so a teacher of
+# In our procedure $\theta=\bar V$. With unlimited data both equal $M=J_\sigma\mu+K_\sigma v$, so a teacher of
 # correlation $x$ leaves its student with the gen-error
 #
 # $$
@@ -542,8 +542,8 @@ page.slider(
 #
 # ```{note}
 # The paper plots $g^{(m)}_\sigma$, which has $(1-1/m)(J_\sigma^2+K_\sigma^2)$ in place of
-# $J_\sigma^2+K_\sigma^2$, and we do the same on the left below. We scale it as it appears in Eq. 13. The
-# formula after Theorem 3 is $m$ times that, which changes no comparison.
+# $J_\sigma^2+K_\sigma^2$, and we do the same on the left below. We scale it as it appears in the paper's
+# Theorem 3. The formula in the text after that theorem is $m$ times as large, which changes no comparison.
 # ```
 
 # %% tags=["hide-input"]

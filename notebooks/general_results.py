@@ -1,6 +1,10 @@
 # %% [markdown]
 # # What makes self-training overfit, in any model?
 #
+# The Gaussian mixture gave a gen-error that does not vanish, however much unlabelled data there is. Is that an
+# accident of the model? Section 3 and Appendix A of {cite:t}`he2022` show that it is not. Their three theorems make
+# assumptions about the loss and none about the model, and each has one term for ordinary overfitting and another for training on the wrong distribution.
+#
 # ```{admonition} Objectives
 # - Split the gen-error of a round into overfitting and the shift that pseudo-labels cause (Theorem 2.B).
 # - Bound each part by mutual information and KL divergence (Theorems 2.A and 5).
@@ -8,15 +12,11 @@
 # - Say which parts vanish on the Gaussian mixture as the data grow.
 # ```
 #
-# The Gaussian mixture gave a gen-error that does not vanish, however much unlabelled data there is. Is that an
-# accident of the model? Section 3 of {cite:t}`he2022` shows that it is not. Its three theorems hold for any data and any
-# learner, and each has one term for ordinary overfitting and another for training on the wrong distribution.
-#
 # Mutual information is hard to estimate, so a simulation would be a weak test of these theorems. We use a problem so
 # small that every possible training set can be listed. Its numbers are exact, up to rounding.
 
 # %% tags=["parameters"]
-label_weight = 0.5  # [0, 1] weight w of the labelled examples in the enumerated problem
+label_weight = 0.5  # [0, 1] weight w of the labels in the two-bit problem
 sigma = 0.6  # [0.05, 20] standard deviation within a class of the mixture
 d = 2  # [1, 1000] number of features of the mixture
 seed = 0  # [0, 1e9] seed of every simulation
@@ -63,16 +63,21 @@ def vote(weighted_examples):
 # population error, and weigh the difference by the chance of that case.
 
 # %%
-w = Fraction(label_weight).limit_denominator(10**9)  # exact, so that a tie is a tie
+# An exact weight, so that a tie is a tie.
+w = Fraction(label_weight).limit_denominator(10**9)
 listed_gen_error = 0.0
-for labelled, features in product(product(cells, repeat=2), product((0, 1), repeat=2)):
+for labelled, features in product(
+    product(cells, repeat=2), product((0, 1), repeat=2)
+):
     teacher = vote([(1, cell) for cell in labelled])
     training = [(w / 2, cell) for cell in labelled]
     training += [((1 - w) / 2, (x, teacher[x])) for x in features]
     student = vote(training)
     gap = sum(joint[x, y] for x, y in cells if student[x] != y)
     gap -= sum(weight for weight, (x, y) in training if student[x] != y)
-    chance = np.prod([joint[cell] for cell in labelled] + [joint[x].sum() for x in features])
+    chance = np.prod(
+        [joint[cell] for cell in labelled] + [joint[x].sum() for x in features]
+    )
     listed_gen_error += chance * gap
 
 # %% [markdown]
@@ -80,7 +85,9 @@ for labelled, features in product(product(cells, repeat=2), product((0, 1), repe
 # one training example, which is what the theorems need.
 
 # %%
-voting = theory.enumerate_self_training(joint, n=2, m=2, weight=label_weight, rounds=2)
+voting = theory.enumerate_self_training(
+    joint, n=2, m=2, weight=label_weight, rounds=2
+)
 
 # %% tags=["hide-input"]
 page.check(
@@ -97,11 +104,11 @@ page.check(
 # *shift* that pseudo-labelling causes. The drop from the second to the third is ordinary *overfitting*.
 #
 # When the loss is a negative log-likelihood, $l(\theta,z)=-\log p_\theta(z)$, each of these mean losses is a
-# cross-entropy $h(P,p_\theta)=\mathbb E_P[-\log p_\theta]$. Write $\Delta h(P\|Q\,|\,p)=h(P,p)-h(Q,p)$ and
+# cross-entropy $h(P,p_\theta)=\mathbb E_P[-\log p_\theta]$. Write $\Delta h(P\|P'\,|\,p)=h(P,p)-h(P',p)$ and
 # $\theta^{(t)}=(\theta_0,\dots,\theta_t)$. Our learners ignore the order of their examples, so every term of the paper's
 # sums over $i$ is the same, and we write one.
 #
-# ```{prf:theorem} Exact gen-error (the paper's Theorem 2.B)
+# ```{prf:theorem} Exact gen-error: the paper's Theorem 2.B
 # :label: general-identity
 # For the negative log-likelihood loss and every $t$,
 #
@@ -133,7 +140,9 @@ page.check(
 # %%
 weights = sorted({0.0, 0.5, 1.0, label_weight})
 likelihood = {
-    weight: theory.enumerate_self_training(joint, 2, 2, weight, 2, theory.smoothed_likelihood)
+    weight: theory.enumerate_self_training(
+        joint, 2, 2, weight, 2, theory.smoothed_likelihood
+    )
     for weight in weights
 }
 laws = [law for run in likelihood.values() for law in run]
@@ -141,8 +150,12 @@ terms = [theory.cross_entropy_terms(law) for law in laws]
 
 # %% tags=["hide-input"]
 direct = np.array([law.gen_error for law in laws])
-summed = np.array([term.gen_error(law.weight) for term, law in zip(terms, laws, strict=True)])
-shift_part = np.array([(1 - law.weight) * t.shift for t, law in zip(terms, laws, strict=True)])
+summed = np.array(
+    [term.gen_error(law.weight) for term, law in zip(terms, laws, strict=True)]
+)
+shift_part = np.array(
+    [(1 - law.weight) * t.shift for t, law in zip(terms, laws, strict=True)]
+)
 page.table(
     "general-terms",
     [
@@ -194,11 +207,13 @@ page.claim(
 # \end{aligned}
 # $$
 #
+# Here $D$ is the KL divergence. So $I_U$ is the mutual information between $\theta_t$ and a labelled example, and
+# $D_U$ says how far that example is from a fresh draw, once the past is known.
 # Let $I'_U$ and $D'_U$ be the same for a pseudo-labelled example $\hat Z_i$. A loss is *$R$-sub-Gaussian* if its
-# cumulant generating function $\Lambda_\theta(\lambda)=\log\mathbb E\,e^{\lambda(l(\theta,Z)-\mathbb E\,l(\theta,Z))}$ is
-# at most $\lambda^2R^2/2$ for every $\theta$. A loss with values in an interval of length $2R$ is one example.
+# cumulant generating function $\Lambda_\theta(\eta)=\log\mathbb E\,e^{\eta(l(\theta,Z)-\mathbb E\,l(\theta,Z))}$ is
+# at most $\eta^2R^2/2$ for every $\theta$. A loss with values in an interval of length $2R$ is one example.
 #
-# ```{prf:theorem} Information bound (the paper's Theorem 2.A, corrected)
+# ```{prf:theorem} Information bound: the paper's Theorem 2.A, corrected
 # :label: general-bound
 # If the loss is $R$-sub-Gaussian under $P_Z$, then
 #
@@ -209,19 +224,19 @@ page.claim(
 # \end{aligned}
 # $$
 #
-# The paper has no $D_U$. That term is zero when $t=0$, and has no weight when $w=0$.
+# The paper's statement omits $D_U$. That term is zero when $t=0$, and has no weight when $w=0$.
 # ```
 #
 # ```{prf:proof}
-# Fix $U$. Let $P$ be the joint law of $\theta_t$ and one training example, and let $Q=P_{\theta_t|U}\otimes P_Z$ be the
+# Fix $U$. Let $P$ be the joint law of $\theta_t$ and one training example, and let $P'=P_{\theta_t|U}\otimes P_Z$ be the
 # joint law of $\theta_t$ and a test example. Let $f$ be the loss less its population mean, so that the example's share of
 # the gen-error is $-\mathbb E_P f$.
 #
-# 1. The Donsker–Varadhan inequality gives $\lambda\,\mathbb E_P f\le D(P\|Q)+\log\mathbb E_Q e^{\lambda f}$ for every
-#    real $\lambda$.
-# 2. The last term is at most $\lambda^2R^2/2$. The best $\lambda$ of each sign gives
-#    $|\mathbb E_P f|\le\sqrt{2R^2D(P\|Q)}$.
-# 3. By the chain rule, $D(P\|Q)=I_U+D_U$ for a labelled example, and $I'_U+D'_U$ for a pseudo-labelled one.
+# 1. The Donsker–Varadhan inequality gives $\eta\,\mathbb E_P f\le D(P\|P')+\log\mathbb E_{P'} e^{\eta f}$ for every
+#    real $\eta$.
+# 2. The last term is at most $\eta^2R^2/2$. The best $\eta$ of each sign gives
+#    $|\mathbb E_P f|\le\sqrt{2R^2D(P\|P')}$.
+# 3. By the chain rule, $D(P\|P')=I_U+D_U$ for a labelled example, and $I'_U+D'_U$ for a pseudo-labelled one.
 #
 # Average over $U$ and apply the weights.
 # ```
@@ -241,7 +256,9 @@ page.table(
     "general-disintegration",
     [
         {
-            r"$\theta_0$ at $x=0,1$": "{}, {}".format(*losses.reshape(2, 2).argmin(axis=1)),
+            r"$\theta_0$ at $x=0,1$": "{}, {}".format(
+                *losses.reshape(2, 2).argmin(axis=1)
+            ),
             "chance": reused.probability[past],
             "$I_U$": round(reused.information[past], 12),
             "$D_U$": reused.divergence[past],
@@ -255,12 +272,12 @@ page.table(
 # %% [markdown]
 # ## Beyond sub-Gaussian losses
 #
-# Step 2 works with any bound on $\Lambda_\theta$, and the two signs of $\lambda$ may be treated apart.
+# Step 2 works with any bound on $\Lambda_\theta$, and the two signs of $\eta$ may be treated apart.
 #
-# ```{prf:theorem} Cumulant bound (the paper's Theorem 5, corrected)
+# ```{prf:theorem} Cumulant bound: the paper's Theorem 5, corrected
 # :label: general-cumulant-bound
-# Suppose $\Lambda_\theta(\pm\lambda)\le\psi_\pm(\lambda)$ for all $\theta$ and $0\le\lambda<b$, where each $\psi$ is
-# convex with $\psi(0)=\psi'(0)=0$. Put $\psi^{*-1}(y)=\inf_{0<\lambda<b}\,(y+\psi(\lambda))/\lambda$. Then
+# Suppose $\Lambda_\theta(\pm\eta)\le\psi_\pm(\eta)$ for all $\theta$ and $0\le\eta<b$, where each $\psi$ is
+# convex with $\psi(0)=\psi'(0)=0$. Put $\psi^{*-1}(y)=\inf_{0<\eta<b}\,(y+\psi(\eta))/\eta$. Then
 #
 # $$
 # \begin{aligned}
@@ -269,11 +286,11 @@ page.table(
 # \end{aligned}
 # $$
 #
-# Again the paper has no $D_U$.
+# Again, $D_U$ is our addition.
 # ```
 #
-# The choice $\psi(\lambda)=\lambda^2R^2/2$ gives back {prf:ref}`general-bound`. On a finite problem we can make the
-# best choice, $\psi_\pm(\lambda)=\max_\theta\Lambda_\theta(\pm\lambda)$. Here are both theorems in round 1, at every
+# The choice $\psi(\eta)=\eta^2R^2/2$ gives back {prf:ref}`general-bound`. On a finite problem we can make the
+# best choice, $\psi_\pm(\eta)=\max_\theta\Lambda_\theta(\pm\eta)$. Here are both theorems in round 1, at every
 # weight and under both losses.
 
 
@@ -285,33 +302,58 @@ def bounds(law, printed):
 
 
 grid = np.linspace(0, 1, 21)
-learners = {"0–1 loss": theory.majority_vote, "log-likelihood": theory.smoothed_likelihood}
+learners = {
+    "0–1 loss": theory.majority_vote,
+    "log-likelihood": theory.smoothed_likelihood,
+}
 sweep = [
     theory.enumerate_self_training(joint, 2, 2, weight, 1, learner)[1]
     for learner in learners.values()
     for weight in grid
 ]
 truth = np.array([law.gen_error for law in sweep])
-printed, corrected = (np.array([bounds(law, flag) for law in sweep]) for flag in (True, False))
+printed, corrected = (
+    np.array([bounds(law, flag) for law in sweep]) for flag in (True, False)
+)
 
 # %% tags=["hide-input"]
 figure, panels = plots.panels(2, height=3.6)
-for axes, title, part in zip(panels, learners, np.split(np.arange(len(sweep)), 2), strict=True):
+for axes, title, part in zip(
+    panels, learners, np.split(np.arange(len(sweep)), 2), strict=True
+):
     dark = plots.shades(Colour.BOUND, 2)[-1]
-    axes.plot(grid, corrected[part, 0], color=Colour.BOUND, label="Theorem 2.A, corrected")
-    axes.plot(grid, corrected[part, 2], color=dark, label="Theorem 5, corrected")
     axes.plot(
-        grid, printed[part, 0], "--", color=Colour.AS_PRINTED, label="Theorem 2.A, as printed"
+        grid,
+        corrected[part, 0],
+        color=Colour.BOUND,
+        label="Theorem 2.A, corrected",
     )
-    axes.plot(grid, truth[part], "o-", color=Colour.GEN_ERROR, label="gen-error")
-    axes.set(title=title, xlabel="weight $w$ of the labelled data", ylim=(0, None))
+    axes.plot(
+        grid, corrected[part, 2], color=dark, label="Theorem 5, corrected"
+    )
+    axes.plot(
+        grid,
+        printed[part, 0],
+        "--",
+        color=Colour.AS_PRINTED,
+        label="Theorem 2.A, as printed",
+    )
+    axes.plot(
+        grid, truth[part], "o-", color=Colour.GEN_ERROR, label="gen-error"
+    )
+    axes.set(
+        title=title, xlabel="weight $w$ of the labelled data", ylim=(0, None)
+    )
 panels[0].set_ylabel("gen-error in round 1")
-figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
+figure.legend(
+    *panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2
+)
 page.figure(
     "general-bounds-by-weight",
     figure,
-    caption="The corrected bounds stay above the gen-error at every weight, within a factor of two. The printed bound "
-    "agrees with them at $w=0$, and falls to zero at $w=1$. Exact, for the two-bit problem with $n=m=2$.",
+    caption="The corrected bounds stay above the gen-error at every weight, within a factor of "
+    f"{np.ceil(10 * np.max(corrected[:, 0] / truth)) / 10:g}. The printed Theorem 2.A "
+    "agrees with the corrected one at $w=0$, and falls to zero at $w=1$. Exact, for the two-bit problem with $n=m=2$.",
     alt="Two panels of gen-error against weight. A dashed line falls through the gen-error curve to zero, "
     "while two solid lines stay above it.",
 )
@@ -327,7 +369,9 @@ for trial in range(36):
     table = rng.dirichlet(np.ones(2 * rng.integers(2, 4))).reshape(-1, 2)
     weight = (0.0, rng.uniform(), 1.0)[trial % 3]
     learner = list(learners.values())[trial % 2]
-    drawn += theory.enumerate_self_training(table, *rng.integers(1, 4, size=2), weight, 2, learner)
+    drawn += theory.enumerate_self_training(
+        table, *rng.integers(1, 4, size=2), weight, 2, learner
+    )
 
 # %% tags=["hide-input"]
 cases = sweep + drawn + voting
@@ -346,8 +390,16 @@ def covers(limits):
 
 bound_2a = at_most(np.abs(gen), repaired[0], atol=1e-6)
 printed_2a = at_most(np.abs(gen), as_printed[0], atol=1e-6)
-page.check("The corrected Theorem 2.A covers every enumerated case.", bound_2a, wrong=printed_2a)
-page.check("So does the corrected Theorem 5.", covers(repaired), wrong=covers(as_printed))
+page.check(
+    "The corrected Theorem 2.A covers every enumerated case.",
+    bound_2a,
+    wrong=printed_2a,
+)
+page.check(
+    "So does the corrected Theorem 5.",
+    covers(repaired),
+    wrong=covers(as_printed),
+)
 
 # %% tags=["remove-input"]
 broken_2a = np.abs(gen) > as_printed[0] + 1e-6
@@ -368,10 +420,10 @@ page.claim(
 )
 page.claim(
     "he/theorem-5",
-    "The same quantities bound the gen-error from each side, for any loss with a bounded cumulant generating function.",
+    "The same quantities bound the gen-error from each side, for any loss whose cumulant generating function has a convex bound.",
     judge(covers(as_printed), covers(repaired)),
     evidence=f"It needs the same term as Theorem 2.A. As printed it fails in {broken_5.sum()} of {len(cases)} "
-    f"enumerated rounds, {(broken_5 & ~reuses).sum()} of them without reuse. The corrected form was tested in the same rounds.",
+    f"enumerated rounds, {(broken_5 & ~reuses).sum()} of them without reuse. The corrected form covers them all.",
 )
 
 # %% [markdown]
@@ -393,7 +445,9 @@ first, second = likelihood[1.0][:2]
 model = np.exp(-second.losses)
 posterior = second.labelled / second.probability[:, None]
 divergences = rel_entr(second.population, model) - rel_entr(posterior, model)
-left_over = theory.cross_entropy_terms(second).labelled - second.probability @ divergences.sum(1)
+left_over = theory.cross_entropy_terms(
+    second
+).labelled - second.probability @ divergences.sum(1)
 
 # %% tags=["remove-input"]
 unconditional = theory.disintegrate(first)[0].information[0]
@@ -401,7 +455,10 @@ given_past = theory.disintegrate(second)[0].information.max()
 page.claim(
     "he/section-3-cross-entropy",
     r"$\Delta h$ is a mutual information plus a difference of two divergences.",
-    judge(agree(left_over, given_past, atol=1e-9), agree(left_over, unconditional, atol=1e-9)),
+    judge(
+        agree(left_over, given_past, atol=1e-9),
+        agree(left_over, unconditional, atol=1e-9),
+    ),
     evidence=f"At $w=1$ and $t=1$ the divergences leave {left_over:.4f} nats on average. The unconditional "
     f"information is {unconditional:.4f}, and the disintegrated one {given_past:.4f}.",
 )
@@ -412,8 +469,8 @@ page.claim(
 # Now return to {doc}`the mixture <gaussian_mixture>`, where $w=0$. Its loss is
 # $(\|\theta\|^2-2\theta^\top YX+\|X\|^2)/(2\sigma^2)$ plus a constant. Pseudo-labelling leaves $X$ alone, so a difference
 # of cross-entropies depends only on the mean of $YX$ under each law. That mean is $\mu$ for a true example. For a fresh
-# pseudo-labelled one it is a vector with components $J(\alpha)$ along $\mu$ and $K(\alpha)$ across it, where $\alpha$
-# is the teacher's correlation with $\mu$. For a training example it is $\theta_t$ itself, by symmetry among the examples.
+# pseudo-labelled one it is $M=J\mu+Kv$, with $J$ and $K$ taken at the teacher's correlation.
+# For a training example it is $\theta_t$ itself, by symmetry among the examples.
 # Hence $\mathbb E\,\Delta h=d/n$ in round 0, and later
 #
 # $$
@@ -431,7 +488,9 @@ def mixture_terms(setting):
     """The expected shift and overfitting terms of round 1."""
     alpha, chance = theory.alpha_quadrature(setting)
     along = theory.mean_along(alpha, setting.sigma)
-    squared = chance @ (along**2 + theory.mean_across(alpha, setting.sigma) ** 2)
+    squared = chance @ (
+        along**2 + theory.mean_across(alpha, setting.sigma) ** 2
+    )
     overfit = (1 + setting.d * setting.sigma**2 - squared) / setting.m
     return np.array([squared - chance @ along, overfit]) / setting.sigma**2
 
@@ -442,11 +501,21 @@ def mixture_terms(setting):
 # %%
 small = Setting(sigma=0.8, d=3, n=5, m=20)
 mu, repeats = np.eye(small.d)[0], 20_000
-teachers = mu + small.sigma / np.sqrt(small.n) * rng.normal(size=(repeats, 1, small.d))
-true, unseen, seen = mu + small.sigma * rng.normal(size=(3, repeats, small.m, small.d))  # Y X
-unseen, seen = (v * np.sign((v * teachers).sum(2, keepdims=True)) for v in (unseen, seen))
+teachers = mu + small.sigma / np.sqrt(small.n) * rng.normal(
+    size=(repeats, 1, small.d)
+)
+# Three batches of YX.
+true, unseen, seen = mu + small.sigma * rng.normal(
+    size=(3, repeats, small.m, small.d)
+)
+unseen, seen = (
+    v * np.sign((v * teachers).sum(2, keepdims=True)) for v in (unseen, seen)
+)
 students = seen.mean(axis=1, keepdims=True)
-losses = [((v - students) ** 2).sum(2).mean(1) / (2 * small.sigma**2) for v in (true, unseen, seen)]
+losses = [
+    ((v - students) ** 2).sum(2).mean(1) / (2 * small.sigma**2)
+    for v in (true, unseen, seen)
+]
 measured = simulation.estimate(-np.diff(losses, axis=0).T)
 
 # %% tags=["hide-input"]
@@ -454,29 +523,48 @@ page.check(
     r"At $\sigma=0.8$, $d=3$, $n=5$ and $m=20$, the measured shift and overfitting terms, "
     f"{measured.mean[0]:.3f} and {measured.mean[1]:.3f}, agree with the formulas.",
     agree(measured.mean, mixture_terms(small), stderr=measured.stderr),
-    wrong=agree(measured.mean, [mixture_terms(small).sum(), 0], stderr=measured.stderr),
+    wrong=agree(
+        measured.mean, [mixture_terms(small).sum(), 0], stderr=measured.stderr
+    ),
 )
 
 # %% tags=["hide-input"]
 sizes = np.unique(np.geomspace(2, 10**5, 40).round().astype(int))
-growing = np.array([mixture_terms(Setting(sigma, d, size, size)) for size in sizes])
+growing = np.array(
+    [mixture_terms(Setting(sigma, d, size, size)) for size in sizes]
+)
 figure, (vanishing, lasting) = plots.panels(2)
-vanishing.loglog(sizes, d / sizes, color=Colour.SUPERVISED, label=r"$\Delta h$, round 0")
 vanishing.loglog(
-    sizes, growing[:, 1], ":", color=Colour.TRAINING_LOSS, label=r"$\widetilde{\Delta h}'$, round 1"
+    sizes,
+    d / sizes,
+    color=Colour.SUPERVISED,
+    linewidth=0.8,
+    label=r"$\Delta h$, round 0",
+)
+vanishing.loglog(
+    sizes,
+    growing[:, 1],
+    ":",
+    color=Colour.GEN_ERROR,
+    linewidth=2.5,
+    label=r"$\widetilde{\Delta h}'$, round 1",
 )
 vanishing.set(title="Overfitting", xlabel="$n=m$", ylabel="nats")
-lasting.semilogx(sizes, growing[:, 0], color=Colour.GEN_ERROR, label=r"$\Delta h'$, round 1")
+lasting.semilogx(
+    sizes, growing[:, 0], color=Colour.GEN_ERROR, label=r"$\Delta h'$, round 1"
+)
 limit = float(theory.gen_error_given_alpha(1.0, sigma))
-lasting.axhline(limit, color=Colour.REFERENCE, linewidth=1, label="with a perfect teacher")
-lasting.axhline(0, color=Colour.AS_PRINTED, linewidth=0.6)
+lasting.axhline(
+    limit, color=Colour.REFERENCE, linestyle=":", label="with a perfect teacher"
+)
+lasting.axhline(0, color=Colour.REFERENCE, linewidth=1)
 lasting.set(title="Shift", xlabel="$n=m$")
 vanishing.legend(), lasting.legend()
 page.figure(
     "general-terms-on-the-mixture",
     figure,
     caption="Both overfitting terms fall like the reciprocal of the sample size. The shift tends to its value under "
-    rf"the best possible teacher. Quadrature, with $\sigma={sigma:g}$ and $d={d}$.",
+    rf"the best possible teacher, once $n$ is well above $d\sigma^2$. Quadrature, with $\sigma={sigma:g}$ and $d={d}$.",
     alt="On the left, two nearly equal lines fall steadily on logarithmic axes. On the right, a curve levels off "
     "at a horizontal line.",
 )
@@ -517,7 +605,7 @@ page.claim(
 # :class: dropdown
 # ```
 # The labelled and pseudo-labelled parts of the gen-error are separate expectations, so we may condition in one and not in
-# the other. Without conditioning, $Z_i$ does follow $P_Z$, and step 3 gives $D(P\|Q)=I(\theta_t;Z_i)$.
+# the other. Without conditioning, $Z_i$ does follow $P_Z$, and step 3 gives $D(P\|P')=I(\theta_t;Z_i)$.
 #
 # Next, $\mathbb E\,I_U=I(\theta_t;Z_i\mid U)$ and $\mathbb E\,D_U=I(U;Z_i)$. By the chain rule they add up to
 # $I(U,\theta_t;Z_i)$, which is at least $I(\theta_t;Z_i)$.
@@ -562,7 +650,9 @@ page.self_check(
         [
             law.gen_error <= theory.sub_gaussian_bound(law, printed=True)
             for size in range(1, min(rescuing_m, 50) + 1)
-            for law in theory.enumerate_self_training(joint, 2, size, 2 / (2 + size))[1:]
+            for law in theory.enumerate_self_training(
+                joint, 2, size, 2 / (2 + size)
+            )[1:]
         ]
         == [False] * (rescuing_m - 1) + [True]
     )
@@ -571,7 +661,8 @@ page.self_check(
 # %% [markdown]
 # ```{exercise} Extend: a learner that cannot overfit
 # :label: general-stubborn
-# A learner maps a stack of frequency tables to a stack of loss tables. Write `stubborn`, which ignores its data and
+# A learner for `theory.enumerate_self_training` maps a stack of frequency tables to a stack of loss tables of the
+# same shape, each with $x$ by row and $y$ by column. Write `stubborn`, which ignores its data and
 # returns the 0–1 losses of the best rule, $y=x$. With $w=0$, predict its gen-error and its three terms in round 1, and
 # then compute them.
 # ```
@@ -589,16 +680,14 @@ def stubborn(frequencies):
     return np.broadcast_to(1 - np.eye(2), frequencies.shape)
 
 
-theory.cross_entropy_terms(theory.enumerate_self_training(joint, 2, 2, 0, 1, stubborn)[1])
+theory.cross_entropy_terms(
+    theory.enumerate_self_training(joint, 2, 2, 0, 1, stubborn)[1]
+)
 
 # %% [markdown]
 # ```{solution-end}
 # ```
 
 # %% tags=["self-check"]
-page.self_check(
-    lambda: np.allclose(
-        [law.gen_error for law in theory.enumerate_self_training(joint, 3, 2, 0, 1, stubborn)],
-        [0, 1 - np.trace(joint)],
-    )
-)
+probe = np.array([[[0.1, 0.6], [0.3, 0.0]], [[0.0, 0.0], [0.5, 0.5]]])
+page.self_check(lambda: np.array_equal(stubborn(probe), [[[0, 1], [1, 0]]] * 2))

@@ -22,20 +22,10 @@ d = 2  # [1, 1000] number of features
 n = 10  # [1, 1e5] labelled examples
 m = 1000  # [20, 1e5] unlabelled examples in each round
 l2 = 0.0  # [0, 100] weight λ of the penalty on θ
-reuse_labelled = (
-    False  # whether later rounds train on the labelled examples too
-)
+reuse_labelled = False  # whether every round trains on the labels
 rounds = 10  # [1, 50] rounds of pseudo-labelling
 runs = 4000  # [1000, 1e5] simulated repetitions
-sigmas = [
-    0.3,
-    0.6,
-    0.8,
-    1.0,
-    1.5,
-    2.0,
-    3.0,
-]  # [0.05, 20] stops of the slider for σ
+sigmas = [0.3, 0.6, 0.8, 1.0, 1.5, 2.0, 3.0]  # [0.05, 20] slider stops for σ
 seed = 0  # [0, 1e9] seed of every simulation
 
 # %% tags=["hide-input"]
@@ -57,8 +47,8 @@ rng = np.random.default_rng(seed)
 # A later round fits them to $m$ pseudo-labels. It overfits by only about $d/m$, but
 # {doc}`the last chapter <gaussian_mixture>` showed that wrong labels add $g_\sigma(\alpha)$, where $\alpha$ is the
 # teacher's correlation with $\mu$. So the first round trades $d/n$ for roughly $g_\sigma$: a good trade when
-# labels are scarce and the classes are well apart, and a poor one when they overlap. After that, nothing
-# changes but $\alpha$.
+# labels are scarce for the number of features, or the classes are well apart. With ample labels and
+# overlapping classes it is a poor one. After that, nothing changes but $\alpha$.
 #
 # ## The theorem
 #
@@ -173,9 +163,7 @@ page.check(
 # %% [markdown]
 # ## Theory against simulation
 #
-# The simulator uses none of these formulas. It draws data, pseudo-labels them and measures the gap. (It
-# draws only each point's position along the teacher, and the sum of the noise across it. That has the
-# same law as drawing everything, and its cost does not grow with $d$.)
+# The simulator uses none of these formulas. It draws data, pseudo-labels them and measures the gap.
 
 # %%
 setting = Setting(
@@ -219,8 +207,8 @@ extensions = [
 page.say(
     f"{''.join(extensions)}In round {rounds}, simulation gives a gen-error of "
     f"{result.gen_error[-1]} and the theory gives {predicted[-1]:.3g}. Dropping the $o(1)$ gives "
-    f"{printed[-1]:.3g}. The error rate is {errors.mean[0]:.1%} in round 0 and {errors.mean[-1]:.1%} "
-    f"in round {rounds}; no classifier can do better than {ndtr(-1 / sigma):.1%}."
+    f"{printed[-1]:.3g}. The error rate is {errors.mean[0]:.2%} in round 0 and {errors.mean[-1]:.2%} "
+    f"in round {rounds}; no classifier can do better than {ndtr(-1 / sigma):.2%}."
 )
 
 # %% [markdown]
@@ -419,7 +407,7 @@ page.table(
             r"$\sigma$": f"{problem.sigma:g}",
             "Round": t,
             "Gen-error": f"{curve[t]:.3f}",
-            r"Risk above $\mu$'s": f"{risk[t]:.3f}",
+            "Excess risk": f"{risk[t]:.3f}",
             "Error rate": f"{error[t]:.2%}",
         }
         for problem, curve in zip(pair, (easy, hard), strict=True)
@@ -494,7 +482,7 @@ page.figure(
 page.say(
     rf"At the left edge the $o(1)$ is everything. With $\sigma=0.1$ no point is mislabelled, so round "
     f"1 is supervised learning on $m$ examples, and its gen-error is $d/m={by_noise[0]:.3f}$. Dropping "
-    rf"the remainder gives ${printed_by_noise[0]:.3f}$. Keep it unless $m\sigma^2$ and $m/d$ are both large."
+    rf"the remainder gives ${printed_by_noise[0]:.3f}$. Drop it only when it is small beside the gen-error itself."
 )
 page.claim(
     "he/figure-5",
@@ -507,12 +495,16 @@ late = [
     theory.gen_error(replace(paper, sigma=level), 10, "printed")[1:]
     for level in levels
 ]
+rises = np.all(np.diff(late, axis=0) > 0)
+quieter, noisier = first_round(Setting(sigma=s, d=50) for s in (0.3, 0.6))
 page.claim(
     "he/section-4.3-increases-in-sigma",
     r"Eq. 13 increases with $\sigma$.",
-    judge(np.all(np.diff(late, axis=0) > 0)),
-    evidence=rf"Tried in rounds 1 to 10, at {len(levels)} values of $\sigma$ from 0.1 to 3, with $d=2$, "
-    "$n=10$ and $m=1000$.",
+    judge(rises and quieter < noisier, corrected=rises),
+    evidence=r"It does at the paper's $d=2$, $n=10$ and $m=1000$, in rounds 1 to 10, at "
+    rf"{len(levels)} values of $\sigma$ from 0.1 to 3. The paper's argument needs $\alpha$ near 1, "
+    rf"and so does the result: at $d=50$, round 1 goes from ${quieter:.3f}$ at $\sigma=0.3$ to "
+    rf"${noisier:.3f}$ at $\sigma=0.6$.",
 )
 highest = max(
     theory.gen_error(Setting(sigma=s, d=20), 1)[1]
@@ -537,7 +529,7 @@ page.claim(
 # \alpha=1-\frac{\sigma^2}{2n}\lVert\mu^\perp\rVert^2+o\Big(\frac1n\Big). \tag{14}
 # $$
 #
-# At $d=2$ this says that $\alpha\approx1-y^2$, where $y$ is normal with variance $\sigma^2/(2n)$. So for large $m$,
+# At $d=2$ this says that $\alpha\approx1-y^2$, where $y$ (here not a label) is normal with variance $\sigma^2/(2n)$. So for large $m$,
 #
 # $$
 # \mathrm{gen}_1\approx\int_{-\sqrt2}^{\sqrt2}\sqrt{\frac{n}{\pi\sigma^2}}\,e^{-ny^2/\sigma^2}\,g_\sigma(1-y^2)\,dy.
@@ -870,8 +862,8 @@ dial("m", "m", "m", [20, 50, 100, 300, 1000, 10_000])
 #
 # - Round 0 has gen-error $d/n$. A later round has $g^{(m)}_\sigma$ of its teacher's correlation, plus the remainder
 #   $(1+d\sigma^2)/(m\sigma^2)$. Theorem 3 holds; keep the remainder when you want numbers from it.
-# - At the paper's parameters the first round does nearly everything. It lowers the gen-error when the classes
-#   are well apart and labels are scarce, and raises it otherwise.
+# - At the paper's parameters the first round does nearly everything. It lowers the gen-error when the plateau
+#   is below $d/n$. Overlap raises the plateau, and more labels lower $d/n$.
 # - The plateau is the price of wrong labels. Neither a better first teacher nor a larger batch removes it.
 # - A better teacher can leave a larger gen-error, and a larger gen-error can come with a better classifier.
 #
@@ -948,7 +940,7 @@ page.self_check(
 # ```{exercise} Extend: noise that misleads
 # :label: main-misleading-noise
 # Keep $\mu=(1,0)$, and let the noise have standard deviation 0.6 along $\mu$ and 2.5 across it. With $n=10$ and
-# $m=1000$, simulate 15 rounds, and store the error rate of every round in `misled`. What happens, and why?
+# $m=1000$, simulate 400 runs of 15 rounds, and store the mean error rate of rounds 0 to 15 in `misled`. What happens, and why?
 # Use {prf:ref}`main-any-covariance`.
 # ```
 
@@ -973,9 +965,4 @@ misled[::3].round(2)
 # ```
 
 # %% tags=["self-check"]
-page.self_check(
-    lambda: (
-        len(misled) == 16
-        and np.allclose(misled[[0, -1]], [0.27, 0.5], atol=0.04)
-    )
-)
+page.self_check(lambda: len(misled) == 16 and abs(np.sum(misled) - 7.6) < 0.3)

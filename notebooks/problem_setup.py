@@ -145,7 +145,7 @@ page.figure(
 #
 # the best fit to a data set is its mean of $yx$, and the classifier is
 # $f_\theta(x)=\operatorname{sgn}(\theta^\top x)$. {doc}`The next chapter <gaussian_mixture>` derives
-# all three. Here they are in code, with $\mu$ along the first axis.
+# all three. Here are the data, the loss and the fit in code, with $\mu$ along the first axis.
 
 
 # %%
@@ -226,7 +226,8 @@ page.slider(
 #
 # ## Three numbers for each round
 #
-# What we care about is the *population risk*, the loss on a fresh example with its true label:
+# What we care about is the *population risk*, or population loss: the expected loss on a fresh example
+# with its true label,
 #
 # $$
 # L_{P_Z}(\theta)=\mathbb E_{Z\sim P_Z}\,l(\theta,Z).
@@ -373,7 +374,9 @@ print(plain)
 
 # %% [markdown]
 # Those are $\mathrm{gen}_0$, $\mathrm{gen}_1$ and $\mathrm{gen}_2$, each with its standard error.
-# The library runs the same experiment far faster, and we use it from now on.
+# The library has two simulators, and we use them from now on. The *literal* one draws every feature of
+# every example, as we did. The *reduced* one, `simulate`, draws only each point's position along the teacher
+# and the sum of the noise across it. That has the same law, and its cost does not grow with $d$.
 
 # %%
 small = simulation.simulate(
@@ -411,14 +414,14 @@ page.claim(
 
 # %% [markdown]
 # Now follow the terms of Eq. 2 through the rounds, at the parameters of this page. No parameter has
-# less risk than $\mu$ itself, so we measure both losses from $L_{P_Z}(\mu)$.
+# less risk than $\mu$ itself, so we measure both losses from $L_{P_Z}(\mu)$. Risk measured in this way is
+# the *excess risk*.
 
 # %%
 setting = Setting(sigma=sigma, d=d, n=n, m=m)
 result = simulation.simulate(setting, rounds, runs, rng)
-least_risk = np.log(2) + d / 2 * np.log(
-    2 * np.pi * np.e * sigma**2
-)  # the entropy of (X, Y)
+# The risk of μ is the entropy of (X, Y).
+least_risk = np.log(2) + d / 2 * np.log(2 * np.pi * np.e * sigma**2)
 
 # %% tags=["hide-input"]
 figure, (left, right) = plots.panels(2, width_ratios=[3, 2])
@@ -473,14 +476,14 @@ page.say(
 )
 
 # %% [markdown]
-# The two can differ because self-training has two sources of optimism, where supervised learning has one.
+# Those numbers can differ because self-training has two sources of optimism, where supervised learning has one.
 #
 # - **Overfitting.** The student is scored on the points to which it was fitted. This fades as $m$ grows.
 # - **Wrong labels.** The student is trained on pseudo-labels and tested on true ones. Pseudo-labelled
 #   classes never overlap, since a boundary made them, so they can look tidier than the real classes.
 #   More unlabelled data does nothing to this.
 #
-# The right-hand panel shows a fourth number, the *error rate*: the chance of misclassifying a fresh
+# The right-hand panel of {numref}`setup-decomposition` shows a fourth number, the *error rate*: the chance of misclassifying a fresh
 # example. Keep it apart from the others. The gen-error says whether the training loss can be trusted,
 # the risk says whether the model fits, and the error rate says whether it classifies well. We shall
 # meet problems in which they move in opposite directions.

@@ -94,9 +94,8 @@ def gap(theta, folded, sigma):
 # %%
 gaps, theta = [], None
 for size in (5, 20, 20):  # n, then m twice
-    x = [1, 0] + 1.5 * rng.standard_normal(
-        (3000, size, 2)
-    )  # by symmetry, every label is +1
+    # By symmetry, every label is +1.
+    x = [1, 0] + 1.5 * rng.standard_normal((3000, size, 2))
     folded = x if theta is None else np.sign(x @ theta[..., None]) * x
     theta = descend(folded, sigma=1.5, l2=0.5)
     gaps.append(gap(theta, folded, sigma=1.5))
@@ -274,15 +273,25 @@ page.claim(
 # parameter goes to zero, and a model that ignores its data has no gap at all. What we want is a small *risk*, which by Eq. 2
 # is the training loss plus the gen-error. The penalty raises the first while it shrinks the second.
 #
-# The risk exceeds that of $\mu$ by $\mathbb E\lVert s\theta_t-\mu\rVert^2/(2\sigma^2)$. This is a quadratic in $s$, and the first exercise
-# shows that it is least at
+# ```{prf:proposition} The best penalty: our result
+# :label: penalty-optimum
+# The population risk of round $t$ is least at
 #
 # $$
-# \lambda^*=\frac{\mathrm{gen}_t}{\mathbb E[\theta_t^\top\mu]},
+# \lambda^*=\max\big(0,\ \mathrm{gen}_t/c_t\big),
 # $$
 #
-# with both terms taken without the penalty, or at $\lambda=0$ if this is negative. The formula is ours. It says to penalise in
-# proportion to how much the training loss flatters.
+# where $\mathrm{gen}_t$ and $c_t=\mathbb E[\theta_t^\top\mu]>0$ are taken without the penalty.
+# ```
+#
+# ```{prf:proof}
+# A folded test point is $\mathcal N(\mu,\sigma^2I)$, so the excess risk is $\mathbb E\lVert s\theta_t-\mu\rVert^2/(2\sigma^2)$. This is a
+# parabola in $s$, least at $s=c_t/\mathbb E\lVert\theta_t\rVert^2$. By the gap identity,
+# $\mathbb E\lVert\theta_t\rVert^2=c_t+\sigma^2\,\mathrm{gen}_t$. Now solve $1/s=1+\sigma^2\lambda$. If the answer is negative, the student is
+# too short already, and $\lambda=0$ is best.
+# ```
+#
+# So penalise in proportion to how much the training loss flatters.
 
 # %%
 best = theory.best_l2(setting, rounds=1)[1]
@@ -329,7 +338,7 @@ figure.legend(loc="outside upper center", ncols=3)
 page.figure(
     "penalty-trade-off",
     figure,
-    caption=rf"The gap closes as $\lambda$ grows, but the risk is least at $\lambda^*$ = {best:.4g}. There "
+    caption=rf"The gap closes as $\lambda$ grows, but the risk is least at $\lambda^*$ = {best:.3g}. There "
     f"it is {least:.3g} above that of $\\mu$, against {unshrunk:.3g} with no penalty and "
     f"{1 / (2 * sigma**2):.3g} with an infinite one. Exact theory for round 1 at "
     f"{mixture.describe(setting, omit='l2')}.",
@@ -358,7 +367,7 @@ page.table(
             "Penalty": name,
             r"$\lambda$": f"{each.setting.l2:.3g}",
             "Gen-error": str(each.gen_error[1]),
-            r"Risk above $\mu$'s": str(above),
+            "Excess risk": str(above),
             "Error rate": f"{each.error_rate.mean[1]:.2%}",
         }
         for name, each, above in zip(choices, measured, excess, strict=True)
@@ -378,7 +387,35 @@ page.check(
     ),
 )
 
+# %% tags=["hide-input"]
+# The minimum is too flat to locate by eye, so test the slope in s, 2θᵀ(sθ − μ).
+points = [1, 0] + 3 * rng.standard_normal((8000, 110, 2))
+teachers, batches = points[:, :10].mean(axis=1), points[:, 10:]
+students = np.mean(np.sign(batches @ teachers[..., None]) * batches, axis=1)
+
+
+def flat_at(penalty):
+    shrunk = students / (1 + 9 * penalty)
+    slope = simulation.estimate(np.sum(students * (shrunk - [1, 0]), axis=1))
+    return agree(slope.mean, 0, stderr=slope.stderr)
+
+
+small_batch = replace(hard, m=100)
+best_on_small = theory.best_l2(small_batch, rounds=1)[1]
+page.check(
+    r"At $\sigma=3$ and $m=100$, the simulated risk has zero slope at $\lambda^*$.",
+    flat_at(best_on_small),
+    wrong=flat_at(theory.gen_error(small_batch, 1)[1]),
+)
+
 # %% tags=["remove-input"]
+page.claim(
+    "sslgen/best-penalty",
+    r"The population risk is least at $\lambda^*=\max(0,\mathrm{gen}_t/\mathbb E[\theta_t^\top\mu])$.",
+    judge(flat_at(best_on_small)),
+    evidence=rf"At $\sigma=3$ and $m=100$ the formula gives {best_on_small:.2f} for round 1, and "
+    f"over {len(students):,} runs the slope of the risk there is within sampling error of zero.",
+)
 training = expected - [theory.gen_error(each, 1)[1] for each in options]
 page.claim(
     "he/section-5-trade-off",
@@ -399,29 +436,30 @@ page.claim(
 #
 # - A ridge penalty divides every $\theta_t$ and every $\mathrm{gen}_t$ by $1+\sigma^2\lambda$, exactly.
 # - It changes no pseudo-label, no error rate, and no ratio between the gen-errors of two rounds.
-# - The gen-error can be made as small as you like, so it is not a thing to minimise. The risk is least at a finite $\lambda^*$.
+# - The gen-error can be made as small as you like, so it is not a thing to minimise. The risk is least at a finite $\lambda^*$,
+#   which the gen-error determines.
 #
 # ## Exercises
 #
-# ```{exercise} Derive: the best penalty
+# ```{exercise} Derive: shrinking the supervised estimate
 # :label: penalty-best
-# Suppose that $\mathbb E[\theta_t^\top\mu]>0$. Minimise $\mathbb E\lVert s\theta_t-\mu\rVert^2$ over $s$, and deduce the formula for
-# $\lambda^*$. What is it in round 0?
+# Find $\lambda^*$ in round 0, and the excess risk that it leaves. Show that this is below the excess risk with no
+# penalty, and below that with an infinite one.
 # ```
 
 # %% [markdown]
 # ```{solution-start} penalty-best
 # :class: dropdown
 # ```
-# The quadratic $s^2\,\mathbb E\lVert\theta_t\rVert^2-2s\,\mathbb E[\theta_t^\top\mu]+1$ is least at
-# $s=\mathbb E[\theta_t^\top\mu]/\mathbb E\lVert\theta_t\rVert^2$. Solve $1/s=1+\sigma^2\lambda$, and use the gap identity:
+# In round 0, $c_0=1$ and $\mathrm{gen}_0=d/n$, so $\lambda^*=d/n$ and $s=n/(n+d\sigma^2)$. Since
+# $\mathbb E\lVert\theta_0\rVert^2=1/s$, the excess risk is
 #
 # $$
-# \lambda^*=\frac{\mathbb E\lVert\theta_t\rVert^2-\mathbb E[\theta_t^\top\mu]}{\sigma^2\,\mathbb E[\theta_t^\top\mu]}
-# =\frac{\mathrm{gen}_t}{\mathbb E[\theta_t^\top\mu]}.
+# \frac{s-2s+1}{2\sigma^2}=\frac{d}{2(n+d\sigma^2)}.
 # $$
 #
-# In round 0 the denominator is 1, so $\lambda^*=d/n$.
+# With no penalty it is $d/(2n)$, and with an infinite one $1/(2\sigma^2)$. The reciprocal of the least risk is the sum of
+# their reciprocals, so it is below both.
 
 # %% [markdown]
 # ```{solution-end}
@@ -430,7 +468,7 @@ page.claim(
 # %% [markdown]
 # ```{exercise} Explore: a fair contest
 # :label: penalty-fair-contest
-# At $\sigma=3$, $d=2$, $n=10$ and $m=1000$, round 1 has more risk than round 0. Give each round its own best penalty, and store
+# At $\sigma=3$, $d=2$, $n=10$ and $m=1000$, round 1 has more risk than round 0. Give each round its own best penalty (`theory.best_l2`), and store
 # their excess risks in `tuned`, as `[round 0, round 1]`. Does pseudo-labelling still do harm?
 # ```
 
@@ -462,7 +500,7 @@ print(
 
 # %% tags=["self-check"]
 page.self_check(
-    lambda: np.allclose(np.cumsum(tuned), [0.0357, 0.0714], atol=2e-4)
+    lambda: np.allclose(np.cumprod(tuned), [3.57e-2, 1.275e-3], rtol=0.01)
 )
 
 # %% [markdown]

@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Should the labelled examples stay in the training set?
 #
-# So far every round after the first has thrown away the only labels that we know to be right. That looks
+# On the mixture, every round after round 0 has so far thrown away the only labels that we know to be right. That looks
 # wasteful. What changes if we keep them?
 #
 # ```{admonition} Objectives
@@ -44,8 +44,8 @@ rng = np.random.default_rng(seed)
 # Every round is pulled back towards the first estimate. Note that the anchor is $\theta_0$ and not $\mu$: it is the same $n$
 # examples each time, with the same errors. With $n=10$ and $m=1000$ its weight is 1%, so we should expect very little.
 #
-# As before, replace the batch's mean by its expectation $J_\sigma(x)\mu+K_\sigma(x)v$, where $x$ is the teacher's correlation. Both
-# that vector and $\theta_0$ lie in the plane of $\mu$ and $v$, so the student's two components are
+# As before, replace the batch's mean by its expectation $M=J_\sigma(x)\mu+K_\sigma(x)v$, where $x$ is the teacher's correlation. The
+# first teacher is $\theta_0$, so every student stays in the plane of $\mu$ and $\theta_0$, with the same $v$. Its two components are
 #
 # $$
 # \begin{aligned}
@@ -61,7 +61,8 @@ rng = np.random.default_rng(seed)
 # $$
 #
 # Unlike $F_\sigma$, this map is random: each labelled set has its own. The paper's Eq. 57 writes it as $(1+b^2/a^2)^{-1/2}$, which
-# is its absolute value.
+# is its absolute value. Appendix G defines the map as the correlation itself, so the sign is surely intended. We also take
+# $b$ from that appendix, in both panels below.
 
 # %%
 example = Setting(sigma=0.5, n=10, m=1000, reuse_labelled=True)
@@ -100,9 +101,8 @@ page.figure(
 # %%
 mu, theta_0 = np.array([1.0, 0.0]), np.array([1, 0.5 / np.sqrt(10)])
 teacher = np.array([-0.5, np.sqrt(0.75)])
-batches = mu + 0.5 * rng.standard_normal(
-    (400, 1000, 2)
-)  # by symmetry, every label is +1
+# By symmetry, every label is +1.
+batches = mu + 0.5 * rng.standard_normal((400, 1000, 2))
 folded = np.sign(batches @ teacher)[..., None] * batches
 students = (10 * theta_0 + folded.sum(axis=1)) / 1010
 observed = simulation.estimate(
@@ -167,29 +167,29 @@ page.claim(
 # *Step 1: the gap identity.* The parameter is still the weighted mean of the folded points, so
 # $\sigma^2\,\mathrm{gen}_t=\mathbb E\lVert\theta_t\rVert^2-\mathbb E[\theta_t^\top\mu]$.
 #
-# *Step 2: condition on the labelled set and the teacher.* Let $u$ be the mean of a folded point, so that $u^\top\mu=J$ and
-# $\lVert u\rVert^2=J^2+K^2$, taken at the teacher's correlation $\alpha_{t-1}$. The batch is fresh, and $N\theta_t$ is $n\theta_0$ plus the sum
+# *Step 2: condition on the labelled set and the teacher.* A folded point has mean $M$, with $M^\top\mu=J$ and
+# $\lVert M\rVert^2=J^2+K^2$, taken at the teacher's correlation $\alpha_{t-1}$. The batch is fresh, and $N\theta_t$ is $n\theta_0$ plus the sum
 # of $m$ folded points. Hence $N\,\mathbb E[\theta_t^\top\mu]=n\,\theta_0^\top\mu+mJ$, and
 #
 # $$
 # \begin{aligned}
-# N^2\,\mathbb E\lVert\theta_t\rVert^2={}&n^2\lVert\theta_0\rVert^2+2nm\,\theta_0^\top u\\
+# N^2\,\mathbb E\lVert\theta_t\rVert^2={}&n^2\lVert\theta_0\rVert^2+2nm\,\theta_0^\top M\\
 # &+m(m-1)(J^2+K^2)+m(1+d\sigma^2).
 # \end{aligned}
 # $$
 #
-# *Step 3: average.* Use $\mathbb E\theta_0=\mu$ and $\mathbb E\lVert\theta_0\rVert^2=1+d\sigma^2/n$, and split $\theta_0^\top u=J+(\theta_0-\mu)^\top u$. With no
-# approximation, $\mathrm{gen}_t=\mathbb E\,\tilde g(\alpha_{t-1})+R$, where
+# *Step 3: average.* Use $\mathbb E\theta_0=\mu$ and $\mathbb E\lVert\theta_0\rVert^2=1+d\sigma^2/n$, and split $\theta_0^\top M=J+(\theta_0-\mu)^\top M$. With no
+# approximation, $\mathrm{gen}_t=\mathbb E\,\tilde g(\alpha_{t-1})+R$, where the remainder is
 #
 # $$
-# R=\frac{m(1+d\sigma^2)+nd\sigma^2+2nm\,\mathbb E[(\theta_0-\mu)^\top u]}{N^2\sigma^2}.
+# R=\frac{m(1+d\sigma^2)+nd\sigma^2+2nm\,\mathbb E[(\theta_0-\mu)^\top M]}{N^2\sigma^2}.
 # $$
 #
-# *Step 4: let $m$ grow.* The vector $u$ is bounded, so $R=O(1/m)$. The teacher follows the map, as in the main theorem.
+# *Step 4: let $m$ grow.* The vector $M$ is bounded, so $R=O(1/m)$. The teacher follows the map, as in the main theorem.
 # ```
 #
 # The last term of $R$ is new. The labelled set now enters twice, as training data and as the source of the teacher, and the two
-# are correlated: an error in $\theta_0$ is echoed in $u$. Appendix G sets $\theta_0$ to $\mu$ in this product, and has $nd$ for $nd\sigma^2$. Neither
+# are correlated: an error in $\theta_0$ is echoed in $M$. Appendix G leaves this term out, and has $nd$ for $nd\sigma^2$. Neither
 # affects the limit. Both matter if you want the exact value that it gives for $t=1$.
 #
 # ## The check
@@ -200,7 +200,7 @@ page.claim(
 
 # %%
 def reuse_formulas(setting, t, signed=True, samples=100_000):
-    """For each sampled θ₀: g at the t-th iterate, and (θ₀ − μ)·u."""
+    """For each sampled θ₀: g at the t-th iterate, and (θ₀ − μ)·M."""
     sigma, d, n, m, w = (
         setting.sigma,
         setting.d,
@@ -387,7 +387,7 @@ page.claim(
     "With reuse the gen-error drops in round 1 and then settles, higher at $m=100$ than at $m=1000$.",
     judge(settles and np.all(predicted[0, 1:] > predicted[1, 1:])),
     evidence=f"In round 10, simulation gives {results[0].gen_error[-1]} and {results[1].gen_error[-1]}. "
-    f"Eq. 58 cannot show this: without its $o(1)$ it gives {dropped[0, -1]:.3f} and {dropped[1, -1]:.3f}.",
+    f"The order lies in the $o(1)$: without it, the corrected Eq. 58 gives {dropped[0, -1]:.3f} and {dropped[1, -1]:.3f}.",
 )
 page.claim(
     "he/section-4.3-reuse",
@@ -403,7 +403,7 @@ page.claim(
 #
 # ## When does reuse matter?
 #
-# The anchor's weight is $n/(n+m)$, so reuse can matter only when a batch is not much larger than the labelled set. Here is the last
+# The anchor's weight is $n/(n+m)$, so its effect fades as the batch outgrows the labelled set. Here is the last
 # round, at this page's parameters, as the batch grows.
 
 # %%
@@ -461,7 +461,7 @@ page.figure(
 #
 # ```{exercise} Derive: reuse with no wrong labels
 # :label: reuse-separated
-# Let $\sigma$ be so small that $J=1$, $K=0$ and $u=\mu$. Show that $\mathbb E\,\tilde g+R=d/(n+m)$, and explain the answer. What does
+# Let $\sigma$ be so small that $J=1$, $K=0$ and $M=\mu$. Show that $\mathbb E\,\tilde g+R=d/(n+m)$, and explain the answer. What does
 # $\tilde g$ give alone?
 # ```
 
@@ -480,7 +480,7 @@ page.figure(
 # %% [markdown]
 # ```{exercise} Explore: forgetting the labels
 # :label: reuse-forgetting
-# Take $\sigma=2$, $d=2$, $n=30$ and $m=20$, and simulate 200 rounds. Store the last round's error rate without and with reuse in
+# Take $\sigma=2$, $d=2$, $n=30$ and $m=20$, and simulate 200 rounds. Store the last round's mean error rate over 2,000 runs, without and with reuse, in
 # `late_errors`. Compare both with round 0.
 # ```
 
@@ -527,8 +527,8 @@ page.self_check(
 # ```{solution-start} reuse-best-weight
 # :class: dropdown
 # ```
-# This is least squares in one unknown. On the hard problem the labelled set deserves most of the weight, because the batch's mean has
-# a bias that does not shrink with $m$. On the easy one the best weight is slightly *negative*: what remains of the batch's error is
+# This is least squares in one unknown. At $\sigma=2$ the labelled set deserves most of the weight, because the batch's mean has
+# a bias that does not shrink with $m$. At $\sigma=0.6$ the best weight is slightly *negative*: what remains of the batch's error is
 # partly an echo of the error in $\theta_0$, and subtracting a little of $\theta_0$ cancels it.
 
 

@@ -6,24 +6,22 @@
 # better, could the same data have done more?
 #
 # ```{admonition} Objectives
-# - Derive the error rate and the population loss of self-training at every round.
-# - Find the best penalty, the chance of locking on to the wrong sign, and the batch size that breaks even.
+# - Derive the error rate and the population risk of self-training at every round.
+# - Find the chance of locking on to the wrong sign, and the batch size that breaks even.
 # - Say where the gen-error and the error rate give opposite advice, and why.
 # - Compare self-training with the supervised estimate, EM and a fully labelled oracle.
 # ```
 #
-# {cite:t}`he2022` close by asking for the population risk (§7). **The results of this chapter are
-# ours**, and answer that question for their mixture.
+# {cite:t}`he2022` close by proposing the population risk as the next thing to study (§7). **The results
+# of this chapter are ours**, and take up that proposal for their mixture.
 
 # %% tags=["parameters"]
 sigma = 3.0  # [0.05, 20] standard deviation within a class
 d = 2  # [1, 1000] number of features
 n = 10  # [1, 1e5] labelled examples
 m = 1000  # [20, 1e5] fresh unlabelled examples in each round
-l2 = 0.0  # [0, 100] weight of the penalty
-reuse_labelled = (
-    False  # whether later rounds train on the labelled examples too
-)
+l2 = 0.0  # [0, 100] weight λ of the penalty on θ
+reuse_labelled = False  # whether every round trains on the labels
 rounds = 20  # [1, 50] rounds of pseudo-labelling
 runs = 4000  # [1000, 1e5] simulated repetitions
 seed = 0  # [0, 1e9] seed of every simulation
@@ -45,8 +43,8 @@ setting = Setting(sigma, d, n, m, l2, reuse_labelled)
 # %% [markdown]
 # ## Three ways to keep score
 #
-# The *gen-error* is the population loss less the training loss. The *excess risk* is the population
-# loss less the least that it could be. The *error rate* is the chance of misclassifying a new point.
+# The *gen-error* is the population risk less the training loss. The *excess risk* is the population
+# risk less the least that it could be. The *error rate* is the chance of misclassifying a new point.
 # All three follow from the law of the teacher, which {doc}`the last chapter <finite_m>` supplies.
 #
 # ```{prf:proposition} Error rate and excess risk: our result
@@ -193,104 +191,9 @@ page.claim(
 )
 
 # %% [markdown]
-# ## The best penalty
-#
-# {doc}`Theorem 4 <regularisation>` divides the gen-error by $1+\sigma^2\lambda$, so by that measure more
-# penalty is always better, and $\theta=0$ is perfect. The excess risk knows when to stop.
-#
-# ```{prf:proposition} The best penalty: our result
-# :label: advice-penalty
-# The penalty has no effect on the error rate. The excess risk of round $t$ is least at
-#
-# $$
-# \lambda^*=\max\big(0,\ \mathrm{gen}_t/c_t\big),
-# $$
-#
-# where $\mathrm{gen}_t$ and $c_t>0$ are taken without the penalty.
-# ```
-#
-# ```{prf:proof}
-# The penalty multiplies $\theta_t$ by $s=1/(1+\sigma^2\lambda)$, which changes no sign, and so no
-# pseudo-label and no prediction. The risk $\mathbb E\lVert s\theta_t-\mu\rVert^2$ is a parabola in $s$, least at
-# $s=c_t/\mathbb E\lVert\theta_t\rVert^2$. Substitute
-# $\mathbb E\lVert\theta_t\rVert^2=c_t+\sigma^2\,\mathrm{gen}_t$ and solve for $\lambda$. If the answer is
-# negative, the student is too short already, and $\lambda=0$ is best.
-# ```
-#
-# So the gen-error does have a practical meaning here. It tells you how much to shrink.
-
-# %%
-small_batch = replace(hard, m=100)
-best = theory.best_l2(small_batch, rounds=1)[1]
-penalties = best * np.array([0, 0.25, 0.5, 1, 2, 4])
-trials = [
-    simulation.simulate_literal(replace(small_batch, l2=each), 1, 4000, rng)
-    for each in penalties
-]
-
-# %% tags=["hide-input"]
-figure, (left, right) = plots.panels(2, height=2.8)
-dense = np.linspace(0, penalties[-1], 60)
-risks, gaps = (
-    np.array([(each.mean[1], each.stderr[1]) for each in score]).T
-    for score in (map(excess, trials), (trial.gen_error for trial in trials))
-)
-for axes, name, curve, points in [
-    (left, "gen-error", theory.gen_error, gaps),
-    (right, "excess risk", theory.excess_risk, risks),
-]:
-    axes.plot(
-        dense,
-        [curve(replace(small_batch, l2=each), 1)[1] for each in dense],
-        color=scores[name],
-    )
-    plots.draw_estimate(axes, penalties, *points, color=scores[name])
-    axes.axvline(best, color=Colour.REFERENCE, linestyle=":")
-    axes.set(title=name, xlabel=r"penalty $\lambda$")
-right.set(
-    yscale="log",
-    yticks=[0.04, 0.06, 0.1, 0.2],
-    yticklabels=["0.04", "0.06", "0.1", "0.2"],
-)
-right.minorticks_off()
-page.figure(
-    "advice-best-penalty",
-    figure,
-    caption=rf"The gen-error falls for ever, but the excess risk is least at $\lambda^*={best:.2f}$ "
-    r"(dotted). Round 1, with $\sigma=3$, $d=2$, $n=10$ and $m=100$. Points are means of 4,000 "
-    "literal runs, with bars of two standard errors.",
-    alt="Left: gen-error falling steadily with the penalty. Right: excess risk falling steeply to a "
-    "minimum at the dotted line and then rising slowly.",
-)
-# The minimum is too flat to locate by eye, so test the loss's slope in s, which is 2θᵀ(sθ − μ).
-y = rng.choice([-1.0, 1.0], (8000, 110, 1))
-x = y * [1, 0] + 3 * rng.standard_normal((8000, 110, 2))
-teachers = np.mean(y[:, :10] * x[:, :10], axis=1)
-students = np.mean(np.sign(x[:, 10:] @ teachers[..., None]) * x[:, 10:], axis=1)
-
-
-def flat_at(penalty):
-    slope = simulation.estimate(
-        np.sum(students * (students / (1 + 9 * penalty) - [1, 0]), axis=1)
-    )
-    return agree(slope.mean, 0, stderr=slope.stderr)
-
-
-page.check(
-    r"The literal procedure's population loss has zero slope at $\lambda^*$.",
-    flat_at(best),
-    wrong=flat_at(theory.gen_error(small_batch, 1)[1]),
-)
-
-# %% tags=["remove-input"]
-page.claim(
-    "sslgen/best-penalty",
-    r"The population loss is least at $\lambda^*=\max(0,\mathrm{gen}_t/\mathbb E[\theta_t^\top\mu])$.",
-    judge(flat_at(best)),
-    evidence=rf"At $\sigma=3$ and $m=100$, $\lambda^*={best:.2f}$ cuts the excess risk of round 1 from "
-    f"{risks[0, 0]:.3f} to {risks[0, 3]:.3f}. The supervised estimate with its own best penalty has "
-    f"{theory.excess_risk(replace(small_batch, l2=theory.best_l2(small_batch, 0)[0]), 0)[0]:.3f}.",
-)
+# A fault of length has a simple cure. {doc}`The best penalty <regularisation>`, $\lambda^*=\max(0,\mathrm{gen}_t/c_t)$,
+# shrinks the student to the length that minimises its risk, and changes no prediction. So the gen-error does
+# have a practical meaning here: it says how much to shrink. The rest of this chapter is about the direction.
 
 # %% [markdown]
 # ## The wrong sign
@@ -345,11 +248,11 @@ axes.plot(
     every_count,
     ndtr(-np.sqrt(every_count)),
     ":",
-    color=Colour.HARMED,
+    color=Colour.CORRELATION,
     label=r"$m=\infty$",
 )
 for reuse, colour in zip(
-    (True, False), plots.shades(Colour.HARMED, 2), strict=True
+    (True, False), plots.shades(Colour.CORRELATION, 2), strict=True
 ):
     curve = [
         theory.wrong_sign_probability(Setting(1.0, 20, count, 30, 0, reuse), 5)[
@@ -550,7 +453,7 @@ page.claim(
 #
 # We can now put the question to every problem at once. For each $\sigma$, $n$, $d$ and $m$, ask whether
 # the first round lowers the gen-error, and whether it lowers the error rate. To compare easy problems with
-# hard ones, measure the error rate from its least possible value, $Q(1/\sigma)$.
+# hard ones, we use the *avoidable* error rate: the part above the least possible value, $Q(1/\sigma)$.
 
 
 # %%
@@ -594,8 +497,8 @@ page.slider(
     caption="Blue is where the first round lowers the error rate, and red where it raises it. Hatching "
     "is where it raises the gen-error. So the two disagree in hatched blue and in plain red. Labels are "
     "not reused. The map is interpolated from the theory on a 9 × 9 grid.",
-    alt="Two maps over noise level and number of labels. The error rate improves below a boundary "
-    "near n equal to m. The gen-error rises in a hatched region that follows a different boundary.",
+    alt="Two maps over noise level and number of labels. The error rate improves with few "
+    "labels and little noise. The gen-error rises in a hatched region that follows a different boundary.",
 )
 
 # %% tags=["remove-input"]
@@ -619,7 +522,8 @@ page.table(
 
 # %% [markdown]
 # The two scores answer different questions. The error rate asks whether $m$ pseudo-labels carry more
-# information than $n$ labels, so its boundary moves with $m/n$. The gen-error asks whether the student
+# information than $n$ labels. With little noise its boundary is near $n=m$. With much noise and many features,
+# a batch below the last chapter's $m_{\mathrm c}$ does harm whatever $n$ is. The gen-error asks whether the student
 # is too long, and at large $\sigma$ the echo alone gives it about $2/\pi$. That is a rise whenever $d/n$
 # was less, however much the direction improves. In the other direction, with many features and few labels
 # $d/n$ is so large that the gen-error falls almost regardless, even when a small batch makes the
@@ -662,7 +566,8 @@ page.figure(
     figure,
     caption="Keeping the data helps the error rate, and soft labels help the likelihood. Here $d=10$ "
     "and $n=20$, and 500 unlabelled points are spent in five rounds of 100 or pooled for at most 100 "
-    "steps. Points are means of 250 runs on shared data, with bars of two standard errors.",
+    "steps. Points are means of 250 runs on shared data, with bars of two standard errors. "
+    "Lines only join the points.",
     alt="Avoidable error rate and excess risk against noise level for five learners, on log scales. "
     "The oracle is lowest. All learners are close to their best at low noise, and the hard-label "
     "learners have a large excess risk at high noise.",
@@ -723,18 +628,18 @@ page.table(
 
 # %% [markdown]
 # When the clusters are well apart, pseudo-labels are nearly all right, and the pooled learners match the
-# oracle. Self-training in batches stops at what one batch can teach. As the overlap grows the unlabelled
-# data looks more and more like a single Gaussian, and no learner gets much from it.
+# oracle. Self-training in batches stops at about what one batch can teach. As the overlap grows the unlabelled
+# data looks more and more like a single Gaussian, and no learner classifies much better for it.
 #
 # ## Advice
 #
 # 1. **Do not judge by the gen-error.** It can rise while the classifier improves, and fall while it gets
 #    worse. Measure the score that you care about on labelled data that you held out.
 # 2. **Keep the labels, and pool the unlabelled data.** Fresh batches make the analysis possible, but they
-#    cap the result at what one batch is worth.
+#    cap the result at about what one batch is worth.
 # 3. **If you must replace the labels, bring enough points.** With a teacher's error rate of
 #    $\varepsilon$, $m>n/(1-2\varepsilon)^2$ suffices when there are many features.
-# 4. **Spend labels on the sign.** Even with unlimited batches, it takes $n>5.4\sigma^2$ to bring the
+# 4. **Spend labels on the sign.** Even with unlimited batches, it takes about $5.4\sigma^2$ labels to bring the
 #    chance of the wrong sign below 1%. Small batches need more.
 # 5. **If you need probabilities, use soft labels or shrink.** Hard labels make the student overconfident
 #    when the classes overlap. A penalty repairs the likelihood and changes no prediction.
@@ -793,10 +698,10 @@ page.table(
 #
 # ```{exercise} Derive: when does a stretch take over?
 # :label: advice-derive-stretch
-# Let the noise have standard deviation $\sigma$ along $\mu$ and $\tau$ across it. For a within-class
-# covariance $\Sigma$, the pseudo-labelled mean is $(1-2Q(a))\,\mu+2\varphi(a)\,\Sigma\theta/q$, where
+# Let the noise have standard deviation $\sigma$ along $\mu$ and $\sigma_\perp$ across it. Start from
+# {doc}`the student's mean under any covariance <main_theorem>`, $(1-2Q(a))\,\mu+2\varphi(a)\,\Sigma\theta/q$, where
 # $q^2=\theta^\top\Sigma\theta$ and $a=\theta^\top\mu/q$. Take a teacher at a small angle to $\mu$. For which
-# $\tau$ does the angle grow? Compare with the last table.
+# $\sigma_\perp$ does the angle grow? Compare with {numref}`advice-misspecified`.
 # ```
 
 # %% [markdown]
@@ -804,10 +709,10 @@ page.table(
 # :class: dropdown
 # ```
 # Put $\theta=\mu+\delta v$. To first order $q=\sigma$ and $a=1/\sigma$. The student has $J_\sigma(1)$ along
-# $\mu$ and $2\varphi(1/\sigma)\,\tau^2\delta/\sigma$ across it. So the angle grows when
+# $\mu$ and $2\varphi(1/\sigma)\,\sigma_\perp^2\delta/\sigma$ across it. So the angle grows when
 #
 # $$
-# \tau^2>\frac{\sigma J_\sigma(1)}{2\varphi(1/\sigma)}.
+# \sigma_\perp^2>\frac{\sigma J_\sigma(1)}{2\varphi(1/\sigma)}.
 # $$
 #
 # Beyond that, even a perfect teacher is unstable. Teachers that start at a larger angle can be lost sooner.
@@ -815,7 +720,7 @@ page.table(
 # %%
 density = np.exp(-0.5 / 0.6**2) / np.sqrt(2 * np.pi)
 print(
-    f"unstable beyond τ = {np.sqrt(0.6 * theory.mean_along(1.0, 0.6) / (2 * density)):.2f}"
+    f"unstable beyond {np.sqrt(0.6 * theory.mean_along(1.0, 0.6) / (2 * density)):.2f}"
 )
 
 # %% [markdown]

@@ -1,6 +1,9 @@
 # %% [markdown]
 # # How good is the information bound?
 #
+# An information bound usually stands alone, because the quantity that it bounds is unknown. The Gaussian mixture is a
+# rare case where both can be computed. How far apart are they, and do they at least move together?
+#
 # ```{admonition} Objectives
 # - Compute the divergence between pseudo-labelled and true data in any dimension.
 # - Give Theorem 7 explicit constants, and set it beside the exact gen-error.
@@ -8,9 +11,8 @@
 # - Trace the looseness to one step, and avoid that step.
 # ```
 #
-# An information bound usually stands alone, because the quantity that it bounds is unknown. The Gaussian mixture is a
-# rare case where both can be computed. Appendices D and E of {cite:t}`he2022` apply
-# {doc}`Theorem 2.A <general_results>` to it. This chapter reproduces their Theorem 7, Remarks 8 and 9 and Figs. 13–15,
+# Appendices D and E of {cite:t}`he2022` apply
+# {doc}`Theorem 2.A <general_results>` to the mixture. This chapter reproduces their Theorem 7, Remarks 8 and 9 and Figs. 13–15,
 # and then draws the bound in 50 dimensions, which the paper found too costly to integrate.
 
 # %% tags=["parameters"]
@@ -44,7 +46,7 @@ from sslgen.plots import Colour
 # paper writes $G$ as an integral over $\mathbb R^d$. It turns out to depend on the teacher only through
 # {doc}`the function <gaussian_mixture>` $J_\sigma(\alpha)=\mathbb E[\hat Y\mu^\top X]$, and not on $d$ at all.
 #
-# ```{prf:proposition} G in any dimension (ours)
+# ```{prf:proposition} G in any dimension: our result
 # :label: upper-g-formula
 # With $z\sim\mathcal N(1,\sigma^2)$,
 #
@@ -74,21 +76,29 @@ from sslgen.plots import Colour
 rng = np.random.default_rng(seed)
 mu = np.eye(10)[0]
 teacher = 0.9 * mu + np.sqrt(1 - 0.9**2) * np.eye(10)[1]
-x = rng.choice([-1, 1], size=(100_000, 1)) * mu + 0.6 * rng.normal(size=(100_000, 10))
-surprise = simulation.estimate(np.logaddexp(0, -2 * np.sign(x @ teacher) * (x @ mu) / 0.6**2))
+x = rng.choice([-1, 1], size=(100_000, 1)) * mu + 0.6 * rng.normal(
+    size=(100_000, 10)
+)
+surprise = simulation.estimate(
+    np.logaddexp(0, -2 * np.sign(x @ teacher) * (x @ mu) / 0.6**2)
+)
 
 # %% tags=["hide-input"]
 page.check(
     rf"At $\sigma=0.6$, the mean surprise {surprise.mean:.4f} agrees with "
     f"$G(0.9)={theory.pseudo_label_kl(0.9, 0.6):.4f}$.",
-    agree(surprise.mean, theory.pseudo_label_kl(0.9, 0.6), stderr=surprise.stderr),
-    wrong=agree(surprise.mean, theory.pseudo_label_kl(1, 0.6), stderr=surprise.stderr),
+    agree(
+        surprise.mean, theory.pseudo_label_kl(0.9, 0.6), stderr=surprise.stderr
+    ),
+    wrong=agree(
+        surprise.mean, theory.pseudo_label_kl(1, 0.6), stderr=surprise.stderr
+    ),
 )
 
 # %% [markdown]
-# A sharper test is the paper's own integral, its Eq. 56. Measure $X-\mu$ in units of $\sigma$, by $u$ along the teacher
-# and $v$ across it. Let $p$ and $q$ be the densities of the classes $+1$ and $-1$. The teacher says $+1$ where
-# $u>-\alpha/\sigma$, and $G$ is the integral of $(p+q)\log(1+q/p)$ over that half-plane.
+# A sharper test is the paper's own integral, its Eq. 56. Measure $X-\mu$ in units of $\sigma$, along the teacher
+# and across it. Let $p$ and $q$ be the densities of the classes $+1$ and $-1$. The teacher says $+1$ where
+# the first coordinate exceeds $-\alpha/\sigma$, and $G$ is the integral of $(p+q)\log(1+q/p)$ over that half-plane.
 
 
 # %%
@@ -97,12 +107,17 @@ def panels_from(low, high):
     nodes, weights = np.polynomial.legendre.leggauss(14)
     edges = np.linspace(low, high, int(high - low) + 2)
     half = np.diff(edges)[:, None] / 2
-    return (edges[:-1, None] + half * (1 + nodes)).ravel(), (half * weights).ravel()
+    return (edges[:-1, None] + half * (1 + nodes)).ravel(), (
+        half * weights
+    ).ravel()
 
 
 def double_integral(alpha, sigma):
     along, across = 2 * alpha / sigma, 2 * np.sqrt(1 - alpha**2) / sigma
-    (u, du), (v, dv) = panels_from(-alpha / sigma, 9 + abs(along)), panels_from(-9 - across, 9)
+    (u, du), (v, dv) = (
+        panels_from(-alpha / sigma, 9 + abs(along)),
+        panels_from(-9 - across, 9),
+    )
     log_p = -(u[:, None] ** 2 + v**2) / 2
     log_q = -((u[:, None] + along) ** 2 + (v + across) ** 2) / 2
     integrand = (np.exp(log_p) + np.exp(log_q)) * np.logaddexp(0, log_q - log_p)
@@ -123,12 +138,20 @@ page.check(
 # %% tags=["hide-input"]
 alphas = np.linspace(-1, 1, 401)
 spreads = [0.3, 0.5, 0.7, 1.0, 2.0]
-curves = np.array([theory.pseudo_label_kl(alphas, spread) for spread in spreads])
+curves = np.array(
+    [theory.pseudo_label_kl(alphas, spread) for spread in spreads]
+)
 figure, (whole, near_one) = plots.panels(2)
-for spread, curve, colour in zip(spreads, curves, plots.shades(Colour.BOUND, 5), strict=True):
+for spread, curve, colour in zip(
+    spreads, curves, plots.shades(Colour.BOUND, 5), strict=True
+):
     whole.plot(alphas, curve, color=colour, label=rf"$\sigma={spread:g}$")
     near_one.plot(alphas[alphas >= 0.2], curve[alphas >= 0.2], color=colour)
-whole.set(title="All teachers", xlabel=r"$\alpha$", ylabel=r"$G_\sigma(\alpha)$ (nats)")
+whole.set(
+    title="All teachers",
+    xlabel=r"$\alpha$",
+    ylabel=r"$G_\sigma(\alpha)$ (nats)",
+)
 near_one.set(title="Good teachers", xlabel=r"$\alpha$", ylim=(0, 1))
 whole.legend()
 page.figure(
@@ -157,7 +180,12 @@ def mean_root_divergence(setting):
 noise = np.geomspace(0.1, 10, 41)
 floors = np.array([theory.pseudo_label_kl(1, spread) for spread in noise])
 in_two, in_fifty = (
-    np.array([mean_root_divergence(Setting(spread, features, n=10)) for spread in noise])
+    np.array(
+        [
+            mean_root_divergence(Setting(spread, features, n=10))
+            for spread in noise
+        ]
+    )
     for features in (2, 50)
 )
 
@@ -171,7 +199,10 @@ page.claim(
 page.claim(
     "he/figure-15",
     r"$G_\sigma$ falls with $\alpha$, and near $\alpha=1$ the curves are ordered by $\sigma$.",
-    judge((np.diff(curves) < 0).all() and (np.diff(curves[:, alphas >= 0.9], axis=0) > 0).all()),
+    judge(
+        (np.diff(curves) < 0).all()
+        and (np.diff(curves[:, alphas >= 0.9], axis=0) > 0).all()
+    ),
     evidence=r"Tested on five curves from $\sigma=0.3$ to 2, whose order is compared for $\alpha\ge0.9$.",
 )
 page.claim(
@@ -203,7 +234,7 @@ page.claim(
 #
 # and so has $R=(c_2-c_1)/2$.
 #
-# ```{prf:theorem} The bound on the mixture (the paper's Theorem 7)
+# ```{prf:theorem} The bound on the mixture: the paper's Theorem 7
 # :label: upper-theorem
 # Fix $\epsilon>0$, and boxes that hold the data and the parameters with probability $1-\delta$. Then
 #
@@ -220,7 +251,7 @@ page.claim(
 # ```
 #
 # The argument has three steps. In round 0, revealing one example shrinks the variance of $\theta_0$ by the factor
-# $(n-1)/n$ in each coordinate, so the information is $\frac d2\log\frac n{n-1}$. In later rounds it falls below
+# $(n-1)/n$ in each coordinate, so the information is $\frac d2\log\frac n{n-1}$. In later rounds the information falls below
 # $\epsilon$ for large $m$, and the divergence is $G$. Lastly, the teacher's correlation tends to the iterate
 # $F_\sigma^{(t-1)}(\alpha)$.
 #
@@ -243,9 +274,11 @@ bound = theory.gen_error_bound(setting, rounds=1)
 exact = theory.gen_error(setting, rounds=1)
 
 # %% tags=["remove-input"]
+# The mean of one example reveals it completely, which is infinite information.
+in_words = [f"{each:,.2f}" if each < np.inf else "infinite" for each in bound]
 page.say(
     f"At the parameters of this page, $c={box.c:.2f}$ and $r={box.r:.2f}$, so the interval is {box.width:,.1f} nats long. "
-    f"The bound is {bound[0]:,.2f} in round 0 and {bound[1]:,.2f} in round 1. "
+    f"The bound is {in_words[0]} in round 0 and {in_words[1]} in round 1. "
     f"The exact gen-errors are {exact[0]:.3g} and {exact[1]:.3g}."
 )
 
@@ -258,14 +291,21 @@ page.say(
 # %%
 labels = np.unique(np.geomspace(2, 200, 45).round().astype(int))
 by_labels = {
-    spread: np.array([theory.gen_error_bound(Setting(spread, n=k), 1, epsilon=0) for k in labels])
+    spread: np.array(
+        [
+            theory.gen_error_bound(Setting(spread, n=k), 1, epsilon=0)
+            for k in labels
+        ]
+    )
     for spread in (0.3, 0.6)
 }
 
 # %% tags=["hide-input"]
 figure, panels = plots.panels(2, sharey=True)
 for axes, (spread, pair) in zip(panels, by_labels.items(), strict=True):
-    axes.semilogx(labels, pair[:, 0], color=Colour.SUPERVISED, label="bound, $t=0$")
+    axes.semilogx(
+        labels, pair[:, 0], color=Colour.SUPERVISED, label="bound, $t=0$"
+    )
     axes.semilogx(labels, pair[:, 1], color=Colour.BOUND, label="bound, $t=1$")
     axes.set(title=rf"$\sigma={spread:g}$", xlabel="labelled examples $n$")
 panels[0].set_ylabel("nats")
@@ -275,7 +315,7 @@ page.figure(
     "upper-by-labels",
     figure,
     caption=r"With few labels, a round of pseudo-labelling lowers the bound, and by more when $\sigma$ is small. With "
-    r"many, it raises the bound. This is the paper's Fig. 13, with $d=2$, $\epsilon=0$ and our choice of $\sigma$.",
+    r"many, and enough noise, it raises the bound. This is the paper's Fig. 13, with $d=2$, $\epsilon=0$ and our choice of $\sigma$.",
     alt="Two panels. In each, one bound falls steadily and the other levels off. They cross "
     "only in the right panel.",
     reproduces="he/figure-13",
@@ -284,7 +324,9 @@ page.figure(
 # %% tags=["remove-input"]
 gain = {spread: pair[:, 0] / pair[:, 1] for spread, pair in by_labels.items()}
 crossing = next(
-    k for k in range(2, 200) if np.diff(theory.gen_error_bound(Setting(n=k), 1, epsilon=0))[0] > 0
+    k
+    for k in range(2, 200)
+    if np.diff(theory.gen_error_bound(Setting(n=k), 1, epsilon=0))[0] > 0
 )
 page.claim(
     "he/figure-13",
@@ -308,23 +350,45 @@ page.claim(
 # %%
 paper, wide, noisy = Setting(), Setting(d=50), Setting(sigma=3, n=20)
 t = np.arange(21)
-bounds = {s: theory.gen_error_bound(s, 20, epsilon=0) for s in (paper, wide, noisy)}
+bounds = {
+    s: theory.gen_error_bound(s, 20, epsilon=0) for s in (paper, wide, noisy)
+}
 truths = {s: theory.gen_error(s, 20) for s in bounds}
-simulated = {s: simulation.simulate(s, 20, runs=2000, rng=rng).gen_error for s in (wide, noisy)}
+simulated = {
+    s: simulation.simulate(s, 20, runs=2000, rng=rng).gen_error
+    for s in (wide, noisy)
+}
 
 # %% tags=["hide-input"]
 figure, panels = plots.panels(2, height=3.8)
 for axes, (case, estimate) in zip(panels, simulated.items(), strict=True):
     axes.semilogy(t, bounds[case], color=Colour.BOUND, label="Theorem 7")
-    axes.plot(t, np.abs(truths[case]), color=Colour.GEN_ERROR, label="size of the gen-error")
-    plots.draw_estimate(
-        axes, t, np.abs(estimate.mean), estimate.stderr, color=Colour.GEN_ERROR, label="simulation"
+    axes.plot(
+        t,
+        np.abs(truths[case]),
+        color=Colour.GEN_ERROR,
+        label="size of the gen-error",
     )
-    axes.set(title=rf"$\sigma={case.sigma:g}$, $d={case.d}$, $n={case.n}$", xlabel="round $t$")
+    plots.draw_estimate(
+        axes,
+        t,
+        np.abs(estimate.mean),
+        estimate.stderr,
+        color=Colour.GEN_ERROR,
+        label="simulation",
+    )
+    axes.set(
+        title=rf"$\sigma={case.sigma:g}$, $d={case.d}$, $n={case.n}$",
+        xlabel="round $t$",
+    )
     axes.set_xticks(t[::5])
-panels[0].plot(t, bounds[paper], "--", color=Colour.AS_PRINTED, label="Theorem 7 for $d=2$")
+panels[0].plot(
+    t, bounds[paper], "--", color=Colour.AS_PRINTED, label="Theorem 7 for $d=2$"
+)
 panels[0].set_ylabel("nats")
-figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
+figure.legend(
+    *panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2
+)
 page.figure(
     "upper-by-round",
     figure,
@@ -339,12 +403,15 @@ page.figure(
 steps = -np.diff(bounds[paper])
 page.claim(
     "he/figure-14",
-    r"At small $\sigma$ the bound falls with $t$ and settles by $t=2$, as the gen-error does. At larger $n$ and $\sigma$ both rise.",
+    r"At small $\sigma$ the bound falls with $t$ and has almost settled by $t=2$, as the gen-error does. At larger $n$ and $\sigma$ both rise.",
     judge(
         (steps >= -1e-12).all()
         and steps[2:].sum() < 0.01 * steps.sum()
         and abs(truths[wide][2] - truths[wide][-1]) < 0.01 * truths[wide][0]
-        and all((curve[1:] > curve[0]).all() for curve in (bounds[noisy], truths[noisy]))
+        and all(
+            (curve[1:] > curve[0]).all()
+            for curve in (bounds[noisy], truths[noisy])
+        )
     ),
     evidence=f"For $d=2$ the bound is {bounds[paper][0]:.2f}, {bounds[paper][1]:.2f} and {bounds[paper][2]:.2f} in rounds "
     f"0 to 2, and {bounds[paper][-1]:.2f} in round 20. The outline misses one feature: at $d=50$ the gen-error "
@@ -358,7 +425,7 @@ page.claim(
 # loss plays no part in the gen-error. Pseudo-labelling does not move $X$, so $\|X\|^2$ cancels between training and
 # test. What remains is linear in $YX$, and is exactly Gaussian with no truncation.
 #
-# ```{prf:proposition} A bound without boxes (ours)
+# ```{prf:proposition} A bound without boxes: our result
 # :label: upper-untruncated
 # For every $m$ and $t\ge1$, with $J$, $K$ and $G$ taken at the correlation of the teacher $\theta_{t-1}$,
 #
@@ -368,10 +435,10 @@ page.claim(
 # ```
 #
 # ```{prf:proof}
-# Fix the teacher, and let $\nu=\mathbb E[\hat YX]$, so that $\|\nu\|^2=J^2+K^2$. By
-# {doc}`the previous chapter <general_results>`, the shift term is $\nu^\top(\nu-\mu)/\sigma^2$. That is the change in the
-# mean of $f=\nu^\top YX/\sigma^2$ when true labels give way to pseudo-labels. Under the true law $f$ is Gaussian with
-# standard deviation $R=\|\nu\|/\sigma$, so the Donsker–Varadhan step bounds the change by $\sqrt{2R^2G}$. The overfitting
+# Fix the teacher, and recall that $M=\mathbb E[\hat YX]$ has $\|M\|^2=J^2+K^2$. By
+# {doc}`the previous chapter <general_results>`, the shift term is $M^\top(M-\mu)/\sigma^2$. That is the change in the
+# mean of $f=M^\top YX/\sigma^2$ when true labels give way to pseudo-labels. Under the true law $f$ is Gaussian with
+# standard deviation $R=\|M\|/\sigma$, so the Donsker–Varadhan step bounds the change by $\sqrt{2R^2G}$. The overfitting
 # term lies between 0 and $(1+d\sigma^2)/(m\sigma^2)$.
 # ```
 #
@@ -388,7 +455,9 @@ page.table(
             "gen-error": float(f"{truths[case][round_]:.3g}"),
             "Theorem 7": f"{bounds[case][round_]:,.1f}",
             "ratio": f"{bounds[case][round_] / abs(truths[case][round_]):,.0f}",
-            "ours": f"{theory.untruncated_bound(case, round_)[-1]:.2f}" if round_ else "–",
+            "ours": f"{theory.untruncated_bound(case, round_)[-1]:.2f}"
+            if round_
+            else "–",
         }
         for case, round_ in product(bounds, (0, 1, 20))
     ],
@@ -398,22 +467,30 @@ page.table(
 
 # %% [markdown]
 # Theorem 7 grows at least in proportion to $d$, while the shift that it bounds settles at a value that does not depend
-# on $d$. Nearly all the gap comes from the boxes, and little from the information inequality.
+# on $d$. The last column has the same information inequality and no boxes, so most of the gap comes
+# from the boxes.
 #
 # Looseness does not make a bound safe from every shortcut. The figures drop $\epsilon$, but well-separated classes have
 # $G\approx0$, and then the gen-error is nearly all overfitting, which only $\epsilon$ covers. We test both bounds over a
 # grid of settings that includes this case.
 
 # %%
-grid = [Setting(*values) for values in product((0.1, 0.3, 0.6, 1, 3), (1, 2, 50), (2, 10, 100))]
+grid = [
+    Setting(*values)
+    for values in product((0.1, 0.3, 0.6, 1, 3), (1, 2, 50), (2, 10, 100))
+]
 size = np.abs([theory.gen_error(s, 3, method="mean-field") for s in grid])
 with_epsilon = np.array([theory.gen_error_bound(s, 3) for s in grid])
 no_epsilon = np.array([theory.gen_error_bound(s, 3, epsilon=0) for s in grid])
 ours = np.array([theory.untruncated_bound(s, 3) for s in grid])
-literal = simulation.simulate_literal(Setting(sigma=3, m=50), 1, runs=20_000, rng=rng).gen_error
+literal = simulation.simulate_literal(
+    Setting(sigma=3, m=50), 1, runs=20_000, rng=rng
+).gen_error
 
 # %% tags=["hide-input"]
-theorem_holds = at_most(np.r_[size.ravel(), np.abs(exact)], np.r_[with_epsilon.ravel(), bound])
+theorem_holds = at_most(
+    np.r_[size.ravel(), np.abs(exact)], np.r_[with_epsilon.ravel(), bound]
+)
 page.check(
     "Theorem 7 covers the gen-error on the grid, and at this page's parameters.",
     theorem_holds,
@@ -446,7 +523,7 @@ page.claim(
     "he/theorem-7",
     "On the mixture, Eqs. 46 and 47 bound the size of the gen-error.",
     judge(theorem_holds),
-    evidence=rf"Tested in {len(grid)} settings with $\delta=0.05$ and $m=1000$, where it is at least "
+    evidence=rf"Tested in {len(grid)} settings with $\delta=0.05$ and $m=1000$, where the bound is at least "
     rf"{(with_epsilon / size).min():.0f} times the gen-error. At $\sigma=0.6$, $n=10$ and $t=20$ it is "
     f"{bounds[paper][-1] / truths[paper][-1]:.0f} times too large for $d=2$, and "
     rf"{bounds[wide][-1] / truths[wide][-1]:,.0f} times for $d=50$, even with $\epsilon=0$.",
@@ -497,7 +574,7 @@ page.claim(
 # %% [markdown]
 # ```{exercise} Explore: is the confidence to blame?
 # :label: upper-confidence
-# With `Setting()` and $\epsilon=0$, set `saving` to the bound in round 1 at $\delta=0.5$, divided by the bound at
+# With $\sigma=0.6$, $d=2$, $n=10$ and $\epsilon=0$, set `saving` to the bound in round 1 at $\delta=0.5$, divided by the bound at
 # $\delta=0.001$. Could a bolder $\delta$ make the bound tight?
 # ```
 
@@ -508,7 +585,10 @@ page.claim(
 # No. The radius $r$ grows only like $\sqrt{\log(1/\delta)}$, and $c$ does not depend on $\delta$ here.
 
 # %%
-bold, cautious = (theory.gen_error_bound(Setting(), 1, delta=p, epsilon=0) for p in (0.5, 0.001))
+bold, cautious = (
+    theory.gen_error_bound(Setting(), 1, delta=p, epsilon=0)
+    for p in (0.5, 0.001)
+)
 saving = bold[1] / cautious[1]
 print(f"{saving:.2f}")
 
@@ -519,7 +599,11 @@ print(f"{saving:.2f}")
 # %% tags=["self-check"]
 page.self_check(
     lambda: (
-        abs(saving - theory.truncation(paper, 0.5).width / theory.truncation(paper, 0.001).width)
+        abs(
+            saving
+            - theory.truncation(paper, 0.5).width
+            / theory.truncation(paper, 0.001).width
+        )
         < 0.01
     )
 )
@@ -547,7 +631,9 @@ from scipy.special import expit, ndtri, rel_entr
 def tempered_divergence(T):
     z = 1 + 0.6 * ndtri((np.arange(10_000) + 0.5) / 10_000)
     log_odds = 2 * np.array([z, -z]) / 0.6**2
-    return float(rel_entr(expit(log_odds / T), expit(log_odds)).sum(axis=0).mean())
+    return float(
+        rel_entr(expit(log_odds / T), expit(log_odds)).sum(axis=0).mean()
+    )
 
 
 {T: round(tempered_divergence(T), 4) for T in (0.001, 0.5, 1, 2)}
@@ -559,8 +645,8 @@ def tempered_divergence(T):
 # %% tags=["self-check"]
 page.self_check(
     lambda: np.allclose(
-        [tempered_divergence(0.001), tempered_divergence(1)],
-        [theory.pseudo_label_kl(1, 0.6), 0],
+        [tempered_divergence(0.001), tempered_divergence(2)],
+        [theory.pseudo_label_kl(1, 0.6), 0.0770],
         atol=0.002,
     )
 )
