@@ -46,7 +46,9 @@ class Runner:
         # Papermill logs each failure that it also raises.
         logging.getLogger("papermill").setLevel(logging.CRITICAL)
         # The longest should start first: those that train networks, then a book's later ones.
-        chapters = sorted(reversed(chapters), key=lambda chapter: "profile" not in chapter.parameters)
+        chapters = sorted(
+            reversed(chapters), key=lambda chapter: "profile" not in chapter.parameters
+        )
         with ThreadPoolExecutor(min(cpu_count(), MOST_KERNELS)) as pool:
             futures = [pool.submit(self._execute, chapter) for chapter in chapters]
             try:

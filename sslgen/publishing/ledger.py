@@ -21,7 +21,7 @@ def cite(source: str) -> tuple[str, str]:
     if not numbered:
         return AUTHORS.get(authors, authors), place.replace("-", " ").capitalize()
     kind, number, last, words = numbered.groups()
-    number = number if kind == "figure" else number.upper()
+    number = number if kind == "figure" else re.sub(r"(?<=\d)(?=[a-z])", ".", number).upper()
     span = f"{number}–{last}" if last else number
     topic = f" ({words.replace('-', ' ')})" if words else ""
     return AUTHORS.get(authors, authors), f"{kind.capitalize()} {span}{topic}"

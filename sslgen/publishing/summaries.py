@@ -11,6 +11,8 @@ from sslgen.entries import Entry
 from sslgen.markup import escape, one_line, table
 from sslgen.publishing import ledger
 
+_SENTENCE_END = re.compile(r"(?<=\.)(?<!Fig\.)(?<!Figs\.)(?<!Eq\.)(?<!Eqs\.)(?<!App\.) ")
+
 
 @dataclass
 class Findings:
@@ -62,10 +64,7 @@ def _figures(chapters: Chapters) -> str:
     lines = [
         [
             f"{{numref}}`{entry['name']}`",
-            re.split(
-                r"(?<=[\w$)]{3}\.)(?<!Fig\.)(?<!Eqs\.)(?<!App\.) (?=[A-Z$\d])",
-                one_line(entry["caption"]),
-            )[0],
+            _SENTENCE_END.split(one_line(entry["caption"]))[0],
             ", ".join(ledger.cite(entry["reproduces"])) if entry["reproduces"] else "",
             entry["origin"],
         ]
