@@ -95,7 +95,7 @@ small = training.RunSettings(
     labelled=digit_labels,
     per_round=400,
     rounds=6,
-    epochs=(60, 3),
+    epochs=(60, 2),
     seed=seed,
 )
 three_seeds = [replace(small, seed=seed + offset) for offset in range(3)]
@@ -232,7 +232,7 @@ def start_and_late(condition, quantity, spec):
         SeedMean.of(condition.by_seed(quantity, rounds))
         for rounds in ([0], None)
     )
-    return f"{start.mean:{spec}} → {late.mean:{spec}}"
+    return f"{start.mean:{spec}} → {late.mean:{spec}}".replace("-", "−")
 
 
 def show_task(task, panel, accuracy_panel):
@@ -325,6 +325,24 @@ for scale, title in (("paper", "full-size"), ("laptop", "laptop")):
             f"Of the {len(planned)} runs in the {title} set, {len(present)} are on record, and "
             f"{sum(record.diverged for record in present)} of those diverged."
         )
+
+narrow = [
+    condition
+    for task in PAIRS
+    for protocol in PROTOCOLS
+    if (condition := main_run(task, protocol, "laptop")) and condition.finished
+]
+if narrow:
+    fits = [each.curves("train_accuracy")[:, 0].mean() for each in narrow]
+    full = training.RunSettings()
+    page.say(
+        f"Read the laptop scale with care. Its CIFAR-10 networks have width "
+        f"{narrow[0].settings.width} against {full.width}, and train for "
+        f"{narrow[0].settings.epochs[0]} epochs in round 0 against up to "
+        f"{full.epochs[0]}. They then fit {min(fits):.0%} to {max(fits):.0%} of "
+        "their own labels. A network that has not yet overfitted has little "
+        "gen-error to lose, so its curve can rise where a larger one's falls."
+    )
 
 # %% [markdown]
 # Each panel below uses the largest scale at which it has runs. A claim `holds` or `fails` only at full size, with
@@ -727,7 +745,7 @@ page.figure(
 # %% tags=["remove-input"]
 verdict, evidence = (
     Verdict.NOT_RUN,
-    f"Only {len(error)} of the 45 pairs have a finished run.",
+    "Not all 45 pairs have a finished run on record.",
 )
 if complete:
     verdict = illustrated_if(p_value < 0.05 and correlation < 0)
@@ -752,27 +770,30 @@ page.claim(
 # %% [markdown]
 # ## Summary
 
-# %% tags=["remove-input"]
-for protocol in PROTOCOLS:
-    moves = {-1: [], 1: [], 0: []}
-    for task, name in TITLES.items():
-        if condition := main_run(task, protocol):
-            mark = "" if condition.scale == "paper" else " (laptop scale)"
-            moves[SeedMean.of(condition.change("gen_error")).sign].append(
-                name + mark
-            )
-    words = {
-        -1: "clearly falls on",
-        1: "clearly rises on",
-        0: "is undecided on",
-    }
-    parts = [
-        f"{words[sign]} {', '.join(names)}"
-        for sign, names in moves.items()
-        if names
-    ]
-    if parts:
-        page.say(f"Under `{protocol}`, the gen-error {'; it '.join(parts)}.")
+# %% tags=["hide-input"]
+WORDS = {-1: "falls", 1: "rises", 0: "undecided"}
+page.table(
+    "self-training-summary",
+    [
+        {
+            "Task": name,
+            "Protocol": protocol,
+            "Scale": condition.scale_name,
+            "Gen-error": WORDS[SeedMean.of(condition.change("gen_error")).sign],
+            "Test accuracy": WORDS[
+                SeedMean.of(condition.change("test_accuracy")).sign
+            ],
+        }
+        for task, name in TITLES.items()
+        for protocol in PROTOCOLS
+        if (condition := main_run(task, protocol))
+    ],
+    caption=(
+        "What self-training did, by the 95% intervals. In the paper, at full size, the gen-error "
+        "falls on every task but cat–dog, and test accuracy rises."
+    ),
+    origin=f"{SOURCE}.",
+)
 
 # %% [markdown]
 # A network's gen-error is a property of its whole protocol: which epoch is reported, and on which images the training

@@ -97,7 +97,7 @@ def title(name: str, condition: Condition | None) -> str:
 def draw_absence(axes: Axes, reason: str) -> None:
     """Say why a panel is empty."""
     axes.text(0.5, 0.5, reason, ha="center", va="center", transform=axes.transAxes)
-    axes.set_yticks([])
+    axes.set(xticks=[], yticks=[])
 
 
 def add_legend(figure: Figure, columns: int) -> None:
@@ -112,7 +112,10 @@ def add_legend(figure: Figure, columns: int) -> None:
 
 
 def protocol_panels(conditions: Mapping[str, Condition | None], plateau: float | None) -> Figure:
-    """One task, with a column for each protocol: losses above, and accuracies below."""
+    """One task, with a column for each protocol: losses above, and accuracies below.
+
+    The paper's ``plateau`` is drawn beside full-size runs only.
+    """
     figure, grid = panels(len(conditions), 2, sharex="col", squeeze=False)
     for (protocol, condition), (losses, accuracies) in zip(conditions.items(), grid.T, strict=True):
         if condition is None:
@@ -122,7 +125,7 @@ def protocol_panels(conditions: Mapping[str, Condition | None], plateau: float |
             continue
         draw_run(losses, accuracies, condition)
         losses.set_title(f"{title(protocol, condition)}\n{condition.describe_seeds()}")
-        if plateau is not None and condition.finished:
+        if plateau is not None and condition.scale == "paper" and condition.finished:
             losses.axhline(plateau, color=Colour.AS_PRINTED, ls="--", lw=1, label="paper's plateau")
     add_legend(figure, columns=4)
     return figure
