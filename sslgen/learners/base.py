@@ -42,7 +42,7 @@ class Sample:
     @cached_property
     def one_hot(self) -> Floats:
         """The class indices as an n × classes indicator matrix."""
-        return np.equal.outer(self.y, np.arange(self.y.max() + 1)).astype(float)
+        return np.asarray(self.y[:, None] == np.arange(self.y.max() + 1), dtype=float)
 
 
 class Learner(BaseEstimator, ABC):  # type: ignore[misc]

@@ -14,6 +14,8 @@ from sslgen.learners.subspace import Spectrum
 from sslgen.validation import real_in_range
 
 MAX_FEATURES = 4096
+# Beyond this ratio of standard deviations, the covariance matrix loses the other features.
+MAX_STRETCH = 1e7
 
 
 @dataclass(frozen=True)
@@ -65,9 +67,15 @@ class Moments:
 
     The labels enter only through ``sums``, the classes × (d + 1) totals of (x, 1). The second
     moments do not depend on them, so refitting to new soft labels never costs O(md²).
+
+    Units come from the labelled rows. A feature that is constant there takes its unit from all
+    rows or, with ``labelled_units_only``, keeps the one it came in, so that the supervised density
+    is the same with or without the unlabelled rows.
     """
 
-    def __init__(self, sample: Sample, min_variance: float | None) -> None:
+    def __init__(
+        self, sample: Sample, min_variance: float | None, *, labelled_units_only: bool = False
+    ) -> None:
         if min_variance is None:
             min_variance = max(0.01 * min(1, sample.X.shape[1] / len(sample.y)) ** 2, 1e-10)
         self.min_variance = real_in_range("min_variance", min_variance, 1e-10, 1)
@@ -77,9 +85,7 @@ class Moments:
                 f"at most {MAX_FEATURES:,}. Reduce them first, for example with PCA"
             )
         self.centre = sample.X.mean(axis=0)
-        # Units come from the labelled rows, so the supervised fit is the same with or without
-        # the unlabelled ones.
-        self.scale = StandardScaler().fit(sample.labelled).scale_
+        self.scale = _units(sample, labelled_units_only)
         self.labelled = self.lift(sample.labelled)
         self.unlabelled = self.lift(sample.unlabelled)
         self.labelled_sums = sample.one_hot.T @ self.labelled
@@ -97,9 +103,8 @@ class Moments:
     def fit(self, sums: Floats) -> Fit:
         """Maximise the likelihood of all rows, given their class totals."""
         if not Spectrum.saves_time(features=len(self.scatter), classes=len(sums)):
-            return self._summarise(
-                Gaussians.most_likely(sums, self.scatter, self.min_variance), sums
-            )
+            model = Gaussians.most_likely(sums, self.scatter, self.min_variance)
+            return self._summarise(model, sums)
         view = self._spectrum.subspace(sums[:, :-1])
         scatter = self.size * view.covariance
         model = Gaussians.most_likely(
@@ -121,6 +126,21 @@ class Moments:
 
     def _summarise(self, model: Gaussians, sums: Floats) -> Fit:
         return Fit(sums, model.discriminants, model.shared_log_likelihood(self.scatter, self.size))
+
+
+def _units(sample: Sample, labelled_only: bool) -> Floats:
+    scale: Floats = StandardScaler().fit(sample.labelled).scale_
+    everywhere = StandardScaler().fit(sample.X)
+    if not labelled_only:
+        scale = np.where(np.ptp(sample.labelled, axis=0) > 0, scale, everywhere.scale_)
+    stretch = np.sqrt(everywhere.var_) / scale
+    if stretch.max() > MAX_STRETCH:
+        raise ValueError(
+            f"Feature {stretch.argmax()} varies over {MAX_STRETCH:.0e} times as much in all rows "
+            "as in the labelled rows. Remove its outliers or, if it is constant in the labelled "
+            "rows, standardise it"
+        )
+    return scale
 
 
 class GaussianClassifier(ProbabilisticClassifier):

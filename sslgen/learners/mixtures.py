@@ -66,8 +66,9 @@ class EMLinearDiscriminant(_EMClassifier):
     ----------
     min_variance : float or None
         The least variance of a class in any direction, with each feature measured in standard
-        deviations of the labelled rows. It keeps the covariance matrix invertible. None means
-        0.01 · min(1, d/n)², which fades as labels come to outnumber features.
+        deviations of the labelled rows, or of all rows if it is constant in those. It keeps the
+        covariance matrix invertible. None means 0.01 · min(1, d/n)², which fades as labels come to
+        outnumber features.
     max_iter : int
         The most EM steps.
     tol : float

@@ -24,7 +24,9 @@ class PessimisticLinearDiscriminant(GaussianClassifier):
     Parameters
     ----------
     min_variance : float or None
-        The floor on the covariance matrix, as for :class:`EMLinearDiscriminant`.
+        The floor on the covariance matrix, as for :class:`EMLinearDiscriminant`. The guarantee
+        needs a floor that ignores the unlabelled rows, so a feature that is constant in the
+        labelled rows keeps its own unit.
     max_iter : int
         The most steps of the search for the worst labels.
     tol : float
@@ -55,7 +57,7 @@ class PessimisticLinearDiscriminant(GaussianClassifier):
         self.tol = tol
 
     def _fit(self, sample: Sample) -> None:
-        moments = Moments(sample, self.min_variance)
+        moments = Moments(sample, self.min_variance, labelled_units_only=True)
         supervised = moments.supervised
 
         def reply_to(labels: Floats) -> Reply[Fit]:

@@ -78,6 +78,23 @@ def test_defaults_work_on_real_data_in_any_units(learner, load):
     )
 
 
+def with_a_feature_that_no_labelled_row_has(unit):
+    X, y, _ = three_gaussians()
+    return np.column_stack([X, unit * (np.arange(len(X)) % 50 == 49)]), y
+
+
+@pytest.mark.parametrize("learner", [EMLinearDiscriminant(), MixtureThenLabel(random_state=0)])
+def test_the_unit_of_a_feature_that_no_labelled_row_has_does_not_matter(learner):
+    small, large = map(with_a_feature_that_no_labelled_row_has, (1e-3, 1e12))
+    expected = learner.fit(*small).predict_proba(small[0])
+    np.testing.assert_allclose(learner.fit(*large).predict_proba(large[0]), expected, atol=1e-6)
+
+
+def test_a_feature_that_would_swamp_the_covariance_is_refused():
+    with pytest.raises(ValueError, match="Feature 2 varies"):
+        PessimisticLinearDiscriminant().fit(*with_a_feature_that_no_labelled_row_has(1e12))
+
+
 def test_too_many_features_are_refused():
     with pytest.raises(ValueError, match="at most 4,096"):
         EMLinearDiscriminant().fit(np.zeros((2, 4097)), [0, 1])
