@@ -61,5 +61,5 @@ def break_even_m(setting: Setting) -> float:
     """
     alpha = 1 / np.sqrt(1 + setting.d * setting.sigma**2 / setting.n)
     agreement, echo = agreement_and_echo(alpha, setting.sigma)
-    to_replace = setting.n * (max(0, 1 - 2 * agreement) if setting.reuse_labelled else 1)
+    to_replace = setting.n * (max(0, 1 - 2 * float(agreement)) if setting.reuse_labelled else 1)
     return float(to_replace / (agreement * (agreement + 2 * alpha * echo)))

@@ -62,8 +62,9 @@ def test_grid_gives_the_same_numbers_on_a_dask_cluster(tmp_path):
     # The workers are threads, which start quickly, but every batch still crosses a socket.
     distributed = pytest.importorskip("distributed")
     options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": tmp_path}
+    options |= {"processes": False, "protocol": "tcp"}
     with (
-        distributed.LocalCluster(n_workers=2, processes=False, protocol="tcp", **options) as cluster,
+        distributed.LocalCluster(n_workers=2, **options) as cluster,
         distributed.Client(cluster) as client,
     ):
         remote = simulate_grid(GRID, 2, 1200, rng=0, executor=client.get_executor())

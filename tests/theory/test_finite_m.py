@@ -90,3 +90,7 @@ def test_a_negative_gen_error_calls_for_no_penalty():
     setting = Setting(d=50)
     assert theory.gen_error(setting, 1)[1] < 0
     assert theory.best_l2(setting, 1)[1] == 0
+
+
+def test_rounding_does_not_carry_the_mean_correlation_past_one():
+    assert theory.mean_alpha(Setting(sigma=0.2, d=1, n=1000), rounds=1).max() == 1
