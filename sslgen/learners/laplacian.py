@@ -1,7 +1,7 @@
 """Manifold regularisation: least squares that varies slowly along a neighbour graph (§7.2)."""
 
 import numpy as np
-from scipy.sparse import diags_array
+from scipy.sparse.csgraph import laplacian
 from sklearn.utils import check_random_state
 
 from sslgen.learners.base import Floats, RandomState, Sample
@@ -110,10 +110,8 @@ def _roughness(basis: Basis, X: Floats, degree: int, random: np.random.RandomSta
     for group in np.array_split(random.permutation(len(X)), -(-len(X) // ROWS_PER_GRAPH)):
         lengths, targets = neighbours(search(basis.units(X[group])), degree)
         edges = directed_graph(targets)
-        # The Laplacian is this plus its transpose, and has twice as many entries to multiply.
-        half = diags_array((edges.sum(axis=0) + edges.sum(axis=1)) / 2).tocsr() - edges
         features = basis(X[group])
-        form += features.T @ (half @ features)
+        form += features.T @ (laplacian(edges + edges.T).tocsr() @ features)
         squared_lengths += np.sum(lengths**2)
     # Edges between duplicates have no length, and no slope either.
-    return (form + form.T) / max(squared_lengths / X.shape[1], _SHORTEST**2 * len(X))
+    return form / max(squared_lengths / X.shape[1], _SHORTEST**2 * len(X))
