@@ -1,17 +1,17 @@
 # %% [markdown]
 # # Who gains, and who is harmed?
 #
-# ```{admonition} Objectives
-# - Measure what unlabelled data adds, with a paired design that keeps the test rows out.
-# - Trace each gain and each harm to an assumption that held or broke.
-# - Tell a guarantee on a loss from a gain in accuracy.
-# ```
-#
 # So far each method has met a problem built to show it off, or to break it. In this closing chapter they
 # all meet the same six problems: the learners of {cite:t}`mey2022`, the self-training of
 # {cite:t}`he2022` from Part I, and scikit-learn's two semi-supervised estimators. This is not a
 # leaderboard. The question for each learner is whether it does better with the unlabelled rows than *it*
 # does without them.
+#
+# ```{admonition} Objectives
+# - Measure what unlabelled data adds, with a paired design that keeps the test rows out.
+# - Trace each gain and each harm to an assumption that held or broke.
+# - Tell a guarantee on a loss from a gain in accuracy.
+# ```
 
 # %% tags=["parameters"]
 splits = 30  # [10, 200] samples on which each learner is refitted
@@ -250,7 +250,7 @@ page.say(
     )
 )
 page.claim(
-    "sslgen/section-comparison-no-free-gain",
+    "sslgen/no-free-gain",
     "The same learner can gain from unlabelled data on one problem, and be harmed by it on another.",
     illustrated_if((helped.any(axis=1) & harmed.any(axis=1)).any()),
     evidence=f"Of {len(names)} learners on six problems, {(helped.any(axis=1) & harmed.any(axis=1)).sum()} "
@@ -443,14 +443,14 @@ page.table(
 broken = sum((promised[name] < -1e-8).sum() for name in list(promised)[:2])
 broken += (promised["S4VM"][covered] < 0).sum()
 page.claim(
-    "sslgen/section-comparison-guarantees",
+    "sslgen/guarantees-on-real-data",
     "The guarantees of the safe learners hold on real data and under wrong models.",
     judge(broken == 0),
     evidence=f"They were broken {broken} times in {len(every_sample)} splits, while EM lowered the "
     f"likelihood in {(promised['EM for LDA'] < -1e-8).sum()}. S4VM's condition was met in {covered.sum()}.",
 )
 page.claim(
-    "sslgen/section-comparison-loss-is-not-error",
+    "sslgen/loss-is-not-error",
     "A guarantee on the loss does not keep the test error from rising.",
     illustrated_if(
         worse_on_test["Pessimistic LDA"]

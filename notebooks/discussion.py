@@ -1,17 +1,17 @@
 # %% [markdown]
 # # What does the theory leave open?
 #
+# The results of Part II form a ladder. With no assumption, knowing $P(X)$ saves
+# {doc}`about a constant factor <impossibility>` in labels, unless the class is
+# {doc}`too rich to learn at all <possibility>`. A {doc}`weak assumption <weak_assumptions>` shrinks the
+# class, and improves the constant. A {doc}`strong one <strong_assumptions>` can change the rate.
+#
 # ```{admonition} Objectives
 # - Judge a constant-factor gain, and what it costs in unlabelled data.
 # - Compare trusting an assumption, testing it, and validating the learner that uses it.
 # - Explain how one learner can have both an exponential rate and a slow one.
 # - Read entropy and consistency regularisation as assumptions that can fail.
 # ```
-#
-# The results of Part II form a ladder. With no assumption, knowing $P(X)$ saves
-# {doc}`about a constant factor <impossibility>` in labels, unless the class is
-# {doc}`too rich to learn at all <possibility>`. A {doc}`weak assumption <weak_assumptions>` shrinks the
-# class, and improves the constant. A {doc}`strong one <strong_assumptions>` can change the rate.
 #
 # In their §7, {cite:t}`mey2022` step back and ask what that is worth. They offer thought experiments
 # and conjectures there, and no theorems, so every verdict in this chapter is at best *illustrated*. We

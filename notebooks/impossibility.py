@@ -1,16 +1,16 @@
 # %% [markdown]
 # # When can unlabelled data not help?
 #
+# Part I followed one algorithm on one model. Part II asks what *any* method can get from unlabelled
+# data, and follows the survey of {cite:t}`mey2022`. Theorem, equation and section numbers are now
+# the survey's, and so are most symbols: $\mu$, $\alpha$, $\sigma$ and $t$ lose their Part I meanings.
+# Results are credited as the survey reports them; the examples and the arguments are our own.
+#
 # ```{admonition} Objectives
 # - Name the link between features and labels that each impossibility result cuts.
 # - Compute posteriors, Fisher information and sample complexities with and without unlabelled data.
 # - Say what "at most a constant factor" means, and why the constant can be large.
 # ```
-#
-# Part I followed one algorithm on one model. Part II asks what *any* method can get from unlabelled
-# data, and follows the survey of {cite:t}`mey2022`. Theorem, equation and section numbers are now
-# the survey's, and so are most symbols: $\mu$, $\alpha$, $\sigma$ and $t$ lose their Part I meanings.
-# Results are credited as the survey reports them; the examples and the arguments are our own.
 #
 # Unlabelled data reveals $P(X)$, and we want to predict $Y$. Every result in this chapter, which
 # covers §2.1, describes a way in which the first can be of little use for the second. Each rests on

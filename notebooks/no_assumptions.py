@@ -1,17 +1,17 @@
 # %% [markdown]
 # # What can unlabelled data do without assumptions?
 #
-# ```{admonition} Objectives
-# - Split the variance of a fitted model into the part that the marginal can remove and the part that it cannot.
-# - Choose among hypotheses that fit the labels by measuring their disagreement on unlabelled data.
-# - Explain why both methods improve a constant and leave the rate alone.
-# ```
-#
 # The {doc}`impossibility results <impossibility>` say that $P(X)$ need not tell us anything about
 # $P(Y \mid X)$. Yet risk is an average over $P(X)$, so the marginal does tell us which mistakes are expensive.
 # This chapter follows §3 of {cite:t}`mey2022` through two methods that use nothing more. Both work on a
 # finite feature space here, where every quantity can be computed exactly. There are $n$ labelled and $m$
 # unlabelled examples.
+#
+# ```{admonition} Objectives
+# - Split the variance of a fitted model into the part that the marginal can remove and the part that it cannot.
+# - Choose among hypotheses that fit the labels by measuring their disagreement on unlabelled data.
+# - Explain why both methods improve a constant and leave the rate alone.
+# ```
 
 # %% tags=["parameters"]
 repeats = 2000  # [1000, 1e4] repetitions of each simulation

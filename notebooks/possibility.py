@@ -1,17 +1,17 @@
 # %% [markdown]
 # # Can unlabelled data make the impossible learnable?
 #
-# ```{admonition} Objectives
-# - Build problems that need a bounded number of labels with $P(X)$, and unboundedly many without.
-# - Compute both sample complexities exactly, and see which assumption opens the gap.
-# - Show that half circles have VC dimension 2 on a known curve, and no finite one on an unknown curve.
-# ```
-#
 # The {doc}`previous chapter <impossibility>` found a ceiling: for a class of finite VC dimension,
 # knowing $P(X)$ saves little more than a constant factor in labels. This chapter covers §2.2 of
 # {cite:t}`mey2022`, and removes the ceiling three times with one idea. Take a class too rich to learn,
 # and a family of marginals under each of which only a small part of the class matters. A learner that
 # is told $P(X)$ knows which part. A supervised learner has to be ready for all of them.
+#
+# ```{admonition} Objectives
+# - Build problems that need a bounded number of labels with $P(X)$, and unboundedly many without.
+# - Compute both sample complexities exactly, and see which assumption opens the gap.
+# - Show that half circles have VC dimension 2 on a known curve, and no finite one on an unknown curve.
+# ```
 #
 # As before, $n_{\mathrm{SL}}(\epsilon,\delta)$ and $n_{\mathrm{SSL}}(\epsilon,\delta)$ are the labels
 # needed without and with $P(X)$, and a learner must return a rule of the class. No computation reaches

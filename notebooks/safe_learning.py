@@ -1,16 +1,16 @@
 # %% [markdown]
 # # Can unlabelled data be made safe?
 #
+# A smaller risk bound does not mean a better classifier on the data at hand. This chapter follows §6.2 of
+# {cite:t}`mey2022` in asking for more: a learner that is no worse than its supervised counterpart *on this sample*, whatever
+# the missing labels turn out to be. The setting is {doc}`transductive <transductive_bounds>`, with $n$ labelled
+# and $m$ unlabelled points. For small $m$ we can try all $2^m$ labellings, so these guarantees can be tested exactly.
+#
 # ```{admonition} Objectives
 # - Turn "never worse than the supervised learner" into a max-min problem.
 # - Test three guarantees against every possible labelling, with EM and self-training as controls.
 # - Say exactly what each guarantee leaves unprotected.
 # ```
-#
-# A smaller risk bound does not mean a better classifier on the data at hand. This chapter follows §6.2 of
-# {cite:t}`mey2022` in asking for more: a learner that is no worse than its supervised counterpart *on this sample*, whatever
-# the missing labels turn out to be. The setting is {doc}`transductive <transductive_bounds>`, with $n$ labelled
-# and $m$ unlabelled points. For small $m$ we can try all $2^m$ labellings, so these guarantees can be tested exactly.
 
 # %% tags=["parameters"]
 splits = 60  # [10, 200] samples on which each learner is refitted

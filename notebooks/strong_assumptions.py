@@ -1,16 +1,16 @@
 # %% [markdown]
 # # When does unlabelled data change the rate?
 #
+# A {doc}`weak assumption <weak_assumptions>` discards some rules and leaves the labels to search the
+# rest. A *strong* one lets the unlabelled data do nearly all of the work. It finds the pieces of
+# the problem, and the labels only have to name them. Naming is a choice among a few options, and
+# the chance of choosing wrongly can fall exponentially.
+#
 # ```{admonition} Objectives
 # - Show that known clusters make the excess risk fall exponentially in the number of labels.
 # - Say how much unlabelled data it takes to find the clusters, and when finding them pays.
 # - Learn in a metric that follows the density, and use validation to guard against a wrong one.
 # ```
-#
-# A {doc}`weak assumption <weak_assumptions>` discards some rules and leaves the labels to search the
-# rest. A *strong* one lets the unlabelled data do nearly all of the work. It finds the pieces of
-# the problem, and the labels only have to name them. Naming is a choice among a few options, and
-# the chance of choosing wrongly can fall exponentially.
 #
 # This chapter covers §5 of {cite:t}`mey2022`, where the pieces are in turn the components of a
 # mixture, clusters, decision sets and manifolds. Results are credited as the survey reports them;

@@ -1,15 +1,15 @@
 # %% [markdown]
 # # What can be promised about the points in hand?
 #
+# Often the unlabelled points are the only ones that we shall ever have to classify. Then there is no need for a rule that
+# works everywhere, nor even for a distribution. Section 6.1 of {cite:t}`mey2022` collects five bounds for this
+# *transductive* problem, and we take each as the survey reports it.
+#
 # ```{admonition} Objectives
 # - State the transductive setting, and see that its only randomness is the split.
 # - Find how often each of five bounds on the test error fails, exactly where that is possible.
 # - Say where the unlabelled points enter each bound, and at what size it stops being vacuous.
 # ```
-#
-# Often the unlabelled points are the only ones that we shall ever have to classify. Then there is no need for a rule that
-# works everywhere, nor even for a distribution. Section 6.1 of {cite:t}`mey2022` collects five bounds for this
-# *transductive* problem, and we take each as the survey reports it.
 #
 # Fix $N=n+m$ points and their labels. Reveal the labels of $n$ points chosen uniformly at random. A rule $h$ has mean
 # error $R_n(h)$ on those *training* points, $R_m(h)$ on the $m$ *test* points, and $R_N=(nR_n+mR_m)/N$ on all. Each bound has the form

@@ -191,7 +191,7 @@ in_two, in_fifty = (
 
 # %% tags=["remove-input"]
 page.claim(
-    "sslgen/equation-45",
+    "sslgen/divergence-in-any-dimension",
     r"In every dimension, $G_\sigma(\alpha)=G_\sigma(1)+(J_\sigma(1)-J_\sigma(\alpha))/\sigma^2$.",
     judge(formula_is_right),
     evidence=f"It differs from the paper's double integral by at most {np.abs(by_formula - by_the_paper).max():.0e}.",
@@ -529,7 +529,7 @@ page.claim(
     rf"{bounds[wide][-1] / truths[wide][-1]:,.0f} times for $d=50$, even with $\epsilon=0$.",
 )
 page.claim(
-    "sslgen/theorem-7-untruncated",
+    "sslgen/bound-without-boxes",
     "The same divergence bounds the gen-error with no truncation, and with no factor $d$ on the shift.",
     judge(ours_holds),
     evidence=rf"At $\sigma=0.6$, $n=10$ and $t=20$ it is {theory.untruncated_bound(paper)[-1] / truths[paper][-1]:.1f} "

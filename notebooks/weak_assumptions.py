@@ -1,16 +1,16 @@
 # %% [markdown]
 # # What does a weak assumption buy?
 #
+# {doc}`Without assumptions <no_assumptions>`, unlabelled data did little. Now we bring a belief:
+# that the boundary avoids crowded places, say, or that two descriptions of an example lead to the
+# same label. Unlabelled data can tell which rules fit such a belief, and the labels then have fewer
+# rules to choose from.
+#
 # ```{admonition} Objectives
 # - Write an assumption as a compatibility between a rule and the unlabelled data.
 # - Prove that a compatibility constraint saves labels, and measure the bias that it adds when it is wrong.
 # - Bound the cost of the two-view assumption by a conditional mutual information.
 # ```
-#
-# {doc}`Without assumptions <no_assumptions>`, unlabelled data did little. Now we bring a belief:
-# that the boundary avoids crowded places, say, or that two descriptions of an example lead to the
-# same label. Unlabelled data can tell which rules fit such a belief, and the labels then have fewer
-# rules to choose from.
 #
 # In §4, {cite:t}`mey2022` call such assumptions *weak*. They shrink the constant in front of the
 # worst-case rate $1/\sqrt{n}$ and leave the rate alone. Results are credited as the survey reports
