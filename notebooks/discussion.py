@@ -39,7 +39,7 @@ from sslgen.learners import (
     LabelledKFold,
     LaplacianLeastSquares,
 )
-from sslgen.learners.penalised_softmax import mean_entropy, mean_inconsistency
+from sslgen.learners.softmax_objectives import mean_entropy, mean_inconsistency
 from sslgen.plots import Colour
 from sslgen.survey.clusters import vote_excess_bound, vote_excess_risk
 from sslgen.survey.projections import Decoys, slowly_decaying
