@@ -325,6 +325,11 @@ for scale, title in (("paper", "full-size"), ("laptop", "laptop")):
             f"Of the {len(planned)} runs in the {title} set, {len(present)} are on record, and "
             f"{sum(record.diverged for record in present)} of those diverged."
         )
+    elif scale == "paper":
+        page.say(
+            "**No full-size run is on record here**, so nothing below confirms "
+            "or refutes the paper's Figs. 9 and 10 at their own scale."
+        )
 
 narrow = [
     condition
@@ -634,7 +639,7 @@ verdicts(
 #
 # On automobile–truck the protocols differ in their four switches and in nothing else. So start from `as-written`,
 # and throw one switch at a time. Two of them can lower the measured gap without improving the learner. Augmented
-# images are harder than clean ones, which raises the training loss, and choosing an epoch on the test set flatters
+# images can be harder than clean ones, which would raise the training loss, and choosing an epoch on the test set flatters
 # the test figures.
 
 # %% tags=["hide-input"]
@@ -694,6 +699,11 @@ page.claim(
     verdict,
     evidence=evidence,
 )
+if ablation and any_of(ablation).settings.epochs[-1] == 1:
+    page.say(
+        "At this scale the later rounds have one epoch each, so `select` has "
+        "nothing to choose from in them. It may matter more at full size."
+    )
 full_size = [
     main_run("automobile-truck", protocol, "paper") for protocol in PROTOCOLS
 ]

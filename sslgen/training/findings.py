@@ -90,7 +90,7 @@ def trend(records: Records, protocol: str, task: str, quantity: str, sign: int) 
         start, end = (SeedMean.of(condition.by_seed(quantity, at)).mean for at in ([0], None))
         change = SeedMean.of(condition.change(quantity))
         numbers = f"the {name} goes from {start:{spec}} to {end:{spec}}, by {change:+{spec}}"
-        return sign * change.sign, numbers
+        return sign * change.sign, numbers.replace(" -", " −")
 
     return _finding(on_record(records, "main", protocol, labels=[task]), weigh)
 
@@ -103,7 +103,9 @@ def plateau(records: Records, protocol: str, task: str) -> Finding:
         room = SeedMean(AROUND * stated - abs(level.mean - stated), level.margin)
         return room.sign, f"the late gen-error is {level:.3f}"
 
-    return _finding(on_record(records, "main", protocol, labels=[task], scale="paper"), weigh)
+    if found := on_record(records, "main", protocol, labels=[task], scale="paper"):
+        return _finding(found, weigh)
+    return Finding(Verdict.NOT_RUN, "This needs full-size runs, and none is on record.")
 
 
 def decay_slows_the_rise(records: Records, protocol: str) -> Finding:
