@@ -13,7 +13,7 @@ SEEDS = 5
 
 def compare(device: str) -> None:
     """Print the last round's mean and standard deviation over seeds, on horse–ship."""
-    settings = RunSettings(classes=("horse", "ship"), rounds=2, epochs=(100, 3))
+    settings = RunSettings(classes=("horse", "ship"), rounds=2, epochs=(60, 2))
     if device == "cpu":
         settings = replace(planned_settings("laptop")[0], rounds=2)
     data = load_dataset(settings.dataset, settings.classes)

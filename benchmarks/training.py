@@ -105,7 +105,7 @@ def shared_epoch(settings: RunSettings, data: Dataset, sharing: int) -> float:
         return elapsed
 
     train(replace(settings, rounds=1), data, device="cuda")  # compiles
-    return (seconds(3) - seconds(1)) / (sharing * 2 * settings.epochs[-1])
+    return (seconds(4) - seconds(2)) / (sharing * 2 * settings.epochs[-1])
 
 
 def plain_epoch(settings: RunSettings, data: Dataset) -> float:
@@ -117,7 +117,7 @@ def plain_epoch(settings: RunSettings, data: Dataset) -> float:
 def on_gpu() -> Iterator[Row]:
     data, rate = noise(10_000, 2000), arithmetic_rate()
     # A low learning rate keeps frozen normalisation from diverging, and costs the same.
-    written = RunSettings(epochs=(2, 20), learning_rate=0.001)
+    written = RunSettings(epochs=(2, 1, 20), learning_rate=0.001)
     steps = math.ceil(written.per_round / (written.batch_size // 2))
     step_floor = operations(written.batch_size, backward=True) / rate
     card = f"{torch.cuda.get_device_name()}, {rate / 1e12:.0f} TFLOP/s"

@@ -3,6 +3,7 @@
 import glob
 import json
 import zipfile
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from sslgen.training.devices import Download
 from sslgen.training.files import atomic_write
 from sslgen.training.learner import Learner
+from sslgen.training.loop import Work
 from sslgen.training.records import RecordError, RoundResult
 
 
@@ -26,16 +29,42 @@ class Progress:
     seconds: float = 0.0
 
 
-def save(path: Path, learner: Learner, progress: Progress) -> None:
-    """Replace the checkpoint at ``path``."""
-    notes = {
-        "rounds": [asdict(result) for result in progress.rounds],
-        "confusion": progress.confusion,
-        "seconds": progress.seconds,
-    }
-    arrays: list[Any] = [tensor.numpy(force=True) for tensor in learner.state + progress.reported]
+def _write(path: Path, downloads: list[Download], notes: bytes) -> None:
+    arrays: list[Any] = [download.value.numpy() for download in downloads]
     with atomic_write(path, durable=False) as file:
-        np.savez(file, *arrays, notes=np.frombuffer(json.dumps(notes).encode(), np.uint8))
+        np.savez(file, *arrays, notes=np.frombuffer(notes, np.uint8))
+
+
+class Saver:
+    """Writes a run's checkpoints. A GPU's go through a thread, or the card would stand idle."""
+
+    def __init__(self, path: Path, learner: Learner) -> None:
+        self._path, self._learner = path, learner
+        self._thread = ThreadPoolExecutor(1)
+        self._writing: Future[None] | None = None
+        # Kept here because pinned memory must not be freed by another thread during a capture.
+        self._downloads: list[Download] = []
+
+    def save(self, progress: Progress) -> Work[None]:
+        """Replace the checkpoint with the learner's present state."""
+        notes = {
+            "rounds": [asdict(result) for result in progress.rounds],
+            "confusion": progress.confusion,
+            "seconds": progress.seconds,
+        }
+        self.wait()
+        self._downloads.clear()  # first, so that their memory is used again
+        self._downloads.extend(map(Download, self._learner.state + progress.reported))
+        yield self._downloads[-1]
+        encoded = json.dumps(notes).encode()
+        self._writing = self._thread.submit(_write, self._path, self._downloads, encoded)
+        if self._learner.device.type == "cpu":
+            self.wait()
+
+    def wait(self) -> None:
+        """Let the latest write finish, and raise its error if it had one."""
+        if self._writing:
+            self._writing.result()
 
 
 def resume(path: Path, learner: Learner) -> Progress:

@@ -91,18 +91,22 @@ def whole_run(
             progress = checkpoints.resume(checkpoint, learner)
     started -= progress.seconds
 
-    for number in range(len(progress.rounds), settings.rounds):
-        if model is not None:
-            torch.manual_seed(_network_seed(settings, number))  # for dropout and the like
-        try:
+    saver = checkpoints.Saver(checkpoint, learner) if checkpoint else None
+    try:
+        for number in range(len(progress.rounds), settings.rounds):
+            if model is not None:
+                torch.manual_seed(_network_seed(settings, number))  # for dropout and the like
             outcome = yield from Round(number, settings, task, learner, progress.reported).run()
-        except Diverged:
-            break
-        progress.rounds.append(outcome.result)
-        progress.reported, progress.confusion = outcome.weights, outcome.confusion
-        progress.seconds = time.monotonic() - started
-        if checkpoint and number + 1 < settings.rounds:
-            checkpoints.save(checkpoint, learner, progress)
+            progress.rounds.append(outcome.result)
+            progress.reported, progress.confusion = outcome.weights, outcome.confusion
+            progress.seconds = time.monotonic() - started
+            if saver and number + 1 < settings.rounds:
+                yield from saver.save(progress)
+    except Diverged:
+        pass  # The record says so by having fewer rounds than its settings.
+    finally:
+        if saver:
+            saver.wait()
 
     if model is not None:
         model.load_state_dict(learner.export(progress.reported))

@@ -13,7 +13,9 @@ from torch import Tensor
 @cache
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
     """``function`` with fused kernels. Runs whose networks have one shape share the code."""
-    return torch.compile(function, dynamic=False)
+    # The online softmax is for thousands of classes; with two it only prints a warning.
+    options: dict[str, Any] = {"max_autotune_pointwise": True, "online_softmax": False}
+    return torch.compile(function, dynamic=False, options=options)
 
 
 @contextmanager

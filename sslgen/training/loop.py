@@ -20,6 +20,9 @@ from sslgen.training.learner import Learner
 from sslgen.training.records import RoundResult
 from sslgen.training.settings import RunSettings
 
+# Enough queued work to keep a GPU busy while the host prepares another run's round.
+_STEPS_IN_A_TURN = 16
+
 T = TypeVar("T")
 Work = Generator[Download | None, None, T]
 
@@ -136,9 +139,10 @@ class Round:
             frozen = settings.normalisation == "frozen" and (self._number, epoch) != (0, 1)
             rows = epoch_rows(order, settings, self._unlabelled)
             batches = self._examples(augmentation, rows, settings.batch_size // 2)
-            for images, labels in zip(*batches, strict=True):
+            for step, (images, labels) in enumerate(zip(*batches, strict=True), start=1):
                 learner.step(images, labels, frozen=frozen)
-                yield None
+                if step % _STEPS_IN_A_TURN == 0:
+                    yield None
             if best:
                 best.consider(epoch)
             losses.append(Download(learner.total_loss))

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from sslgen.training.records import Record
     from sslgen.training.settings import RunSettings
 
-DEFAULT_SHARING = 4
+DEFAULT_SHARING = 6
 MAX_SHARING = 16
 MAX_THREADS = 1024
 

@@ -85,6 +85,14 @@ def test_float32_steps_equal_those_of_torch_optim(optimiser, frozen):
 
 
 @pytest.mark.parametrize("frozen", [False, True])
+def test_the_form_that_is_compiled_is_the_same_function(frozen, monkeypatch):
+    case = (RunSettings(width=3, learning_rate=0.01), *three_batches(9, "cpu"), frozen)
+    expected = by_textbook(*case, autocast=False)
+    monkeypatch.setattr(torch.compiler, "is_compiling", lambda: True)
+    assert max(map(error, by_learner(*case, fast=False), expected)) < 1e-3
+
+
+@pytest.mark.parametrize("frozen", [False, True])
 @pytest.mark.parametrize("device", ["cpu", GPU])
 def test_fast_steps_are_as_close_to_float32_as_stock_mixed_precision(device, frozen):
     width, size = (64, 32) if device == "cuda" else (8, 16)

@@ -56,4 +56,5 @@ def test_runs_that_take_turns_equal_runs_alone(monkeypatch):
         records = list(execution._share_card(work, cpu, 3))
 
     assert {record.settings: record.rounds for record in records} == alone
-    assert records[0].diverged and not any(record.diverged for record in records[1:])
+    assert [record.settings for record in records] != runs
+    assert [record.settings for record in records if record.diverged] == [runs[1]]
