@@ -1,7 +1,7 @@
 """The GPU's turn-taking, padding and warm-up, on the CPU with stand-ins for streams and graphs."""
 
 import contextlib
-import itertools
+import random
 from dataclasses import replace
 
 import torch
@@ -44,8 +44,8 @@ def test_runs_that_take_turns_equal_runs_alone(monkeypatch):
     ]
     alone = {settings: train(settings, data).rounds for settings in runs}
 
-    readiness = itertools.cycle([False] * 6 + [True])
-    monkeypatch.setattr(Download, "ready", lambda self: next(readiness))
+    chance = random.Random(0)
+    monkeypatch.setattr(Download, "ready", lambda self: chance.random() < 0.3)
     monkeypatch.setattr(torch.cuda, "Stream", contextlib.nullcontext)
     monkeypatch.setattr(execution, "Learner", Capturing)
     monkeypatch.setattr(learner, "Graph", Replay)
