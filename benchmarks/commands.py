@@ -29,8 +29,9 @@ def run() -> Iterator[Row]:
         for name, chapter in read_chapters(book).items():
             yield Row(f"… of which `{name}`", cache.load(chapter).provenance["seconds"])
         yield timed(", nothing changed", "build")
-        with book.chapters["main_theorem"].open("a") as chapter:
-            chapter.write("\n# %% [markdown]\n# An edit.\n")
-        yield timed(", after an edit to `main_theorem`", "build")
+        for name in ("main_theorem", "comparison"):
+            with book.chapters[name].open("a") as chapter:
+                chapter.write("\n# %% [markdown]\n# An edit.\n")
+            yield timed(f", after an edit to `{name}`", "build")
         yield timed(", after a build", "course")
         yield timed("", "build", "main_theorem", "-p", "sigma=1.5", "-p", "d=20")

@@ -1,6 +1,6 @@
 """Run one chapter without Jupyter or Sphinx: print its page, and save its figures.
 
-python tools/rehearse.py main_theorem -p sigma=1.5 --figures /tmp/figures
+python tools/rehearse.py main_theorem -p sigma=1.5 --figures _build/png
 python tools/rehearse.py main_theorem --seeds 20    # checks only, on seeds 0 to 19
 """
 

@@ -46,9 +46,7 @@ class Runner:
         # Papermill logs each failure that it also raises.
         logging.getLogger("papermill").setLevel(logging.CRITICAL)
         # The longest should start first: those that train networks, then a book's later ones.
-        chapters = sorted(
-            reversed(chapters), key=lambda chapter: "profile" not in chapter.parameters
-        )
+        chapters = sorted(chapters[::-1], key=lambda chapter: "profile" not in chapter.parameters)
         with ThreadPoolExecutor(min(cpu_count(), MOST_KERNELS)) as pool:
             futures = [pool.submit(self._execute, chapter) for chapter in chapters]
             try:
@@ -118,7 +116,7 @@ class Runner:
         return notebook
 
     def _new_kernel(self, scratch: Path) -> AsyncKernelManager:
-        # Without kernel folders to search, "python3" is this interpreter and not a user's other one.
+        # Without kernel folders to search, "python3" can only be this interpreter.
         kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
         if os.name == "posix":
             # Kernels that start together can race for a TCP port.

@@ -46,8 +46,9 @@ class ChapterControls(SphinxDirective):
         title = "Parameters of this page" + (
             " (changed from the defaults)" if chapter.chosen else ""
         )
+        folded = "" if chapter.chosen else "dropdown"
         box, *_ = self.parse_text_to_nodes(
-            f"````{{admonition}} {title}\n:class: controls {'' if chapter.chosen else 'dropdown'}\n\n"
+            f"````{{admonition}} {title}\n:class: controls {folded}\n\n"
             f"{table}\n\nRe-run it with this command, adding `-p NAME=VALUE` to change a value:\n\n"
             f"```bash\n{chapter.command}\n```\n````"
         )

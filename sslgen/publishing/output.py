@@ -37,7 +37,7 @@ class Output:
 
     @contextmanager
     def claimed(self, result: str) -> Iterator[None]:
-        """Hold the folder against other builds, having made sure that ``result`` can be replaced."""
+        """Hold the folder against other builds, once sure that ``result`` can be replaced."""
         self.work.mkdir(parents=True, exist_ok=True)
         try:
             lock = FileLock(self.work / "lock").acquire(timeout=0)

@@ -71,7 +71,8 @@ def _myst(entry: Entry) -> str:
             return f"{_FENCE}{{admonition}} {title}\n{options}\n\n{body}\n{_FENCE}"
         case "table":
             caption = one_line(f"{entry['caption']} {entry['origin']}")
-            return f"{_FENCE}{{table}} {caption}\n:name: {entry['name']}\n\n{entry['markdown']}\n{_FENCE}"
+            body = f":name: {entry['name']}\n\n{entry['markdown']}"
+            return f"{_FENCE}{{table}} {caption}\n{body}\n{_FENCE}"
     return ""
 
 

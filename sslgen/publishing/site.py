@@ -39,7 +39,7 @@ class Site:
         return environment.digest(environment.builder_digest(), *names, *self._files.values())
 
     def render(self, builder: str) -> Path:
-        """Build with Sphinx's ``html`` or ``latex`` builder, and return the folder that it wrote."""
+        """Build with Sphinx's ``html`` or ``latex`` builder, and return the folder written."""
         from jupyter_book.sphinx import build_sphinx
         from sphinx.util import console
 

@@ -48,7 +48,7 @@ def browser():
 
 @pytest.fixture
 def visit(browser):
-    """Open a page from disk. The test fails on any outside request, missing file or script error."""
+    """Open a page from disk. An outside request, missing file or script error fails the test."""
     problems = []
     context = browser.new_context(offline=True, viewport={"width": 1280, "height": 900})
     tab = context.new_page()
