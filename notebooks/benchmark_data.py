@@ -1,16 +1,16 @@
 # %% [markdown]
 # # Does it carry over to neural networks?
 #
+# On the Gaussian mixture, pseudo-labelling lowers the gen-error when the classes overlap little, and raises it
+# when they overlap a lot. Section 6 of {cite:t}`he2022` looks for the same pattern in residual networks, on three
+# pairs of classes from CIFAR-10 {cite:p}`krizhevsky2009` and on MNIST {cite:p}`lecun1998`. This chapter repeats
+# its Tables 1 and 2 and its Figs. 9 and 10.
+#
 # ```{admonition} Objectives
 # - Measure the gen-error of a self-trained network, round by round.
 # - Test whether easy and hard pairs of images behave like the mixture at small and large noise.
 # - See how details of a training protocol change the answer, and judge a claim from three seeds.
 # ```
-#
-# On the Gaussian mixture, pseudo-labelling lowers the gen-error when the classes overlap little, and raises it
-# when they overlap a lot. Section 6 of {cite:t}`he2022` looks for the same pattern in residual networks, on three
-# pairs of classes from CIFAR-10 {cite:p}`krizhevsky2009` and on MNIST {cite:p}`lecun1998`. This chapter repeats
-# its Tables 1 and 2 and its Figs. 9 and 10.
 #
 # The `quick` profile trains a small network now, and draws the rest from records that ship with the book. `laptop`
 # trains narrow networks on the real data, and `paper` trains at full size on a GPU. Each figure says which it shows.
@@ -95,7 +95,7 @@ small = training.RunSettings(
     labelled=digit_labels,
     per_round=400,
     rounds=6,
-    epochs=(60, 2),
+    epochs=(60, 6),  # enough to fit the training images in every round
     seed=seed,
 )
 three_seeds = [replace(small, seed=seed + offset) for offset in range(3)]
@@ -252,7 +252,8 @@ def show_task(task, panel, accuracy_panel):
         draw.protocol_panels(conditions, PLATEAUS.get(task)),
         caption=(
             f"Self-training on {TITLES[task]}, as in the paper's Figs. 9({panel}) and "
-            f"9({accuracy_panel}).{finding} {BANDS}"
+            f"9({accuracy_panel}).{finding} {BANDS} Where the training loss is near "
+            "zero, the gen-error lies under the test loss."
         ),
         alt=f"Losses and accuracies on {TITLES[task]} against the round, under each protocol.",
         reproduces=f"he/figure-9{panel}",
@@ -346,7 +347,10 @@ if narrow:
         f"{narrow[0].settings.epochs[0]} epochs in round 0 against up to "
         f"{full.epochs[0]}. They then fit {min(fits):.0%} to {max(fits):.0%} of "
         "their own labels. A network that has not yet overfitted has little "
-        "gen-error to lose, so its curve can rise where a larger one's falls."
+        "gen-error to lose, so its curve can rise where a larger one's falls. "
+        f"Later rounds get {narrow[0].settings.epochs[-1]} epoch against "
+        f"{full.epochs[-1]}, so the network is still unsettled when it is "
+        "measured and when it teaches."
     )
 
 # %% [markdown]
