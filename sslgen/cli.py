@@ -1,6 +1,7 @@
 """The ``sslgen`` command. Each subcommand imports what it needs, so that ``--help`` is instant."""
 
 import argparse
+import gc
 import signal
 import sys
 from collections.abc import Sequence
@@ -105,6 +106,8 @@ def _build(arguments: argparse.Namespace) -> None:
     from sslgen.publishing.source import find_book
     from sslgen.validation import integer_in_range
 
+    # Sphinx holds millions of objects, and by default spends a third of its time rescanning them.
+    gc.set_threshold(200_000)
     file, timeout = arguments.parameters_file, arguments.timeout
     request = build.Request(
         find_book(),

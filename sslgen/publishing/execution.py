@@ -46,7 +46,7 @@ class Runner:
         # Papermill logs each failure that it also raises.
         logging.getLogger("papermill").setLevel(logging.CRITICAL)
         # The longest should start first: those that train networks, then a book's later ones.
-        chapters = sorted(chapters[::-1], key=lambda chapter: "profile" not in chapter.parameters)
+        chapters = sorted(chapters, key=lambda chapter: "profile" in chapter.parameters)[::-1]
         with ThreadPoolExecutor(min(cpu_count(), MOST_KERNELS)) as pool:
             futures = [pool.submit(self._execute, chapter) for chapter in chapters]
             try:
