@@ -13,6 +13,7 @@ from typing import Any
 from sslgen.training.datasets import NAMED_DATASETS, Dataset, load_dataset
 from sslgen.training.experiments import EXPERIMENTS, SCALES, planned_settings
 from sslgen.training.records import Record
+from sslgen.training.runs import DEFAULT_SHARING
 from sslgen.training.settings import PROTOCOLS, SWITCHES, RunSettings
 from sslgen.training.summaries import Condition
 from sslgen.training.sweeps import finished_runs, sweep
@@ -69,7 +70,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--device", help="cpu, cuda or cuda:N (default cpu, or cuda for the paper set)")
     add("--workers", type=int, metavar="N", help="local CPU processes (default fills the cores)")
     add("--threads", type=int, default=1, metavar="N", help="threads of a CPU run (default 1)")
-    add("--sharing", type=int, default=4, metavar="N", help="runs at once on a GPU (default 4)")
+    add(
+        "--sharing",
+        type=int,
+        default=DEFAULT_SHARING,
+        metavar="N",
+        help="runs at once on a GPU (default %(default)s)",
+    )
     add("--scheduler", metavar="ADDRESS", help="train on this Dask scheduler's workers")
     add("--worker-folder", metavar="DIR", help="where Dask workers keep checkpoints")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sslgen.training.datasets import NAMED_DATASETS, Dataset, load_dataset
 from sslgen.training.records import Record, read_record, record_path, write_record
-from sslgen.training.runs import MAX_SHARING, MAX_THREADS, check_device
+from sslgen.training.runs import DEFAULT_SHARING, MAX_SHARING, MAX_THREADS, check_device
 from sslgen.training.settings import RunSettings
 from sslgen.training.workers import Worker, local_pool
 from sslgen.validation import integer_in_range
@@ -30,7 +30,7 @@ def sweep(
     worker_folder: str | os.PathLike[str] | None = None,
     workers: int | None = None,
     threads: int = 1,
-    sharing: int = 4,
+    sharing: int = DEFAULT_SHARING,
     report: Callable[[str], object] = lambda line: None,
 ) -> dict[RunSettings, Record]:
     """Train the runs that have no record in ``folder``, and return the records of them all.
