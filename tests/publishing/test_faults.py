@@ -1,11 +1,15 @@
 import errno
+import os
+import shutil
 import signal
+import stat
 import time
 from pathlib import Path
 
 import psutil
 import pytest
 
+import sslgen
 from sslgen.cli import main
 
 
@@ -122,3 +126,21 @@ def test_a_readers_file_in_the_output_is_never_replaced(built, name):
     theirs.write_text("mine")
     assert f"{theirs} would be lost" in built.run("build", "-p", "n=3", fails=True)
     assert theirs.read_text() == "mine"
+
+
+def test_a_read_only_install_builds_its_own_book_anywhere(fresh, tmp_path):
+    package = shutil.copytree(Path(sslgen.__file__).parent, tmp_path / "site" / "sslgen")
+    shutil.copytree(fresh.path, package / "_book")
+    fresh.path = tmp_path / "an empty folder"
+    fresh.path.mkdir()
+    installed = sorted(package.rglob("*"))
+    for path in installed:
+        path.chmod(0o555)
+
+    # The superuser ignores permissions, so the listing below is what shows that nothing is written.
+    variables = {**os.environ, "PYTHONPATH": str(package.parent), "PYTHONDONTWRITEBYTECODE": "1"}
+    fresh.run("build", env=variables)
+    fresh.run("init", "copy", env=variables)
+    assert sorted(package.rglob("*")) == installed
+    assert "example/equation-12" in [claim["source"] for claim in fresh.claims()]
+    assert (fresh.path / "copy/notebooks/toy.py").stat().st_mode & stat.S_IWUSR
