@@ -66,9 +66,10 @@ def _myst(entry: Entry) -> str:
             return f"{_FENCE}{{container}} check\n{text}\n{_FENCE}"
         case "claim":
             title = f"Verdict: {entry['verdict']} · {', '.join(cite(entry['source']))}"
-            options = f":class: verdict {entry['verdict']}\n:name: {anchor(entry)}"
+            options = f":class: verdict {entry['verdict']}"
             body = f"{entry['statement']}\n\n*Evidence.* {entry['evidence']}"
-            return f"{_FENCE}{{admonition}} {title}\n{options}\n\n{body}\n{_FENCE}"
+            box = f"{_FENCE}{{admonition}} {title}\n{options}\n\n{body}\n{_FENCE}"
+            return f"({anchor(entry)})=\n{box}"
         case "table":
             caption = one_line(f"{entry['caption']} {entry['origin']}")
             body = f":name: {entry['name']}\n\n{entry['markdown']}"
