@@ -1,6 +1,7 @@
 """The Sphinx extension behind both ``sslgen build`` and a plain ``jupyter-book build``."""
 
 import json
+import os
 import re
 from collections import Counter
 from dataclasses import replace
@@ -132,6 +133,8 @@ def _drop_repeated_scripts(app: Sphinx, page: str, template: str, context: Any, 
 
 def _start(app: Sphinx) -> None:
     app.config.html_static_path.append(str(Path(__file__).parent / "static"))
+    # For the kernels of a plain `jupyter-book build`, which start beside the chapters.
+    os.environ.setdefault("SSLGEN_RUNS", str(Path(app.outdir).parent / "runs"))
     foreign = output.foreign_files(Path(app.outdir))
 
     def finish(app: Sphinx, error: Exception | None) -> None:

@@ -50,7 +50,8 @@ class Book:
             for path in found
             if path.is_file()
             and not any(
-                p.startswith((".", "__pycache__")) for p in path.relative_to(self.root).parts
+                p.startswith((".", "__pycache__", "_build"))
+                for p in path.relative_to(self.root).parts
             )
         )
 
@@ -63,7 +64,8 @@ def shipped_book() -> Book:
 
 def find_book() -> Book:
     """The book in the current folder if there is one, otherwise the shipped one."""
-    here = Path.cwd()
+    # Jupyter runs a chapter in the folder of its file.
+    here = Path.cwd().parent if Path.cwd().name == "notebooks" else Path.cwd()
     return Book(here) if (here / "_toc.yml").is_file() else shipped_book()
 
 
