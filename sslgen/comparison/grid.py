@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator
 from threadpoolctl import threadpool_limits
 
 from sslgen.comparison.trials import Outcome, Split, compare
+from sslgen.processes import tied_pool
 
 
 def compare_all(
@@ -42,7 +43,7 @@ def compare_all(
         raise ValueError(f"{strangers} are not among the learners, {list(learners)}")
     work = partial(_on_one_problem, learners, supervised, keep_models)
     # Unlike joblib.Parallel, this leaves no idle workers behind in a notebook's kernel.
-    with ProcessPoolExecutor(min(cpu_count(), len(problems))) as pool:
+    with tied_pool(partial(ProcessPoolExecutor, min(cpu_count(), len(problems)))) as pool:
         columns = dict(zip(problems, pool.map(work, problems.values()), strict=True))
     return {name: {task: column[name] for task, column in columns.items()} for name in learners}
 

@@ -15,7 +15,7 @@ from sslgen.simulation import Risk
 
 _FACTORS = np.array([1 / 10, 1 / 3, 1 / 1.3, 1, 1.3, 3, 10])
 _HATCH = "///"
-_, _POOLED, *_, _SOFT = shades(Colour.SEMI_SUPERVISED, 9)
+_POOLED, _SOFT = shades(Colour.SEMI_SUPERVISED, 9)[1::7]
 _LEARNER_STYLES = {
     "supervised": (Colour.SUPERVISED, "s"),
     "self-training": (Colour.SEMI_SUPERVISED, "o"),

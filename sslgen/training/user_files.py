@@ -80,7 +80,8 @@ def _image_files(folder: Path) -> list[Path]:
     suffixes = {
         suffix for suffix, kind in Image.registered_extensions().items() if kind in _FORMATS
     }
-    files, pending = [], [folder] if folder.is_dir() else []
+    files: list[Path] = []
+    pending = [folder] if folder.is_dir() else []
     while pending:
         for path in _entries(pending.pop()):
             (pending if path.is_dir() else files).append(path)
@@ -172,7 +173,7 @@ def read_npz(file: Path, classes: Sequence[str] | None) -> dict[str, ClassImages
 
 def _read_arrays(file: Path) -> list[NDArray[Any]]:
     try:
-        with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+        with file.open("rb") as stream, np.lib.npyio.NpzFile(stream, allow_pickle=False) as archive:
             assert archive.zip is not None
             if sum(member.file_size for member in archive.zip.infolist()) > MAX_BYTES:
                 raise ValueError(f"it unpacks to more than the limit of {MAX_BYTES >> 30} GiB")

@@ -1,19 +1,17 @@
 """What a sweep's worker does, and the local pool of them."""
 
 import multiprocessing
-import os
-import signal
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
-from functools import lru_cache
-from multiprocessing.connection import Connection
+from functools import lru_cache, partial
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
+from sslgen.processes import tied_pool
 from sslgen.training.datasets import Dataset, load_dataset
 from sslgen.training.records import Record, read_record, record_path
 from sslgen.training.runs import train_many
@@ -51,7 +49,7 @@ class Worker:
         while runs:
             with ExitStack() as stack:
                 held: dict[RunSettings, BaseFileLock] = {}
-                stack.callback(lambda held=held: [lock.release() for lock in held.values()])
+                stack.callback(_release, held)
                 trained = set()
                 for record in self._train(_claim(runs, self.folder, held)):
                     held.pop(record.settings).release()
@@ -96,26 +94,11 @@ def _claim(
             yield run
 
 
-@contextmanager
-def local_pool(workers: int) -> Iterator[Executor]:
-    """A process pool whose workers stop at once when the sweep does, even if it is killed."""
-    context = multiprocessing.get_context("spawn")
-    lifeline, our_end = context.Pipe(duplex=False)
-    with lifeline, ProcessPoolExecutor(workers, context, _follow, (lifeline,)) as pool:
-        try:
-            yield pool
-        except BaseException:
-            our_end.close()
-            raise
-    our_end.close()
+def _release(held: dict[RunSettings, BaseFileLock]) -> None:
+    for lock in held.values():
+        lock.release()
 
 
-def _follow(lifeline: Connection) -> None:
-    def exit_when_cut() -> None:
-        with suppress(EOFError):
-            lifeline.recv()
-        os._exit(1)
-
-    # Ctrl-C reaches the whole process group, and only the sweep itself should answer it.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=exit_when_cut, daemon=True).start()
+def local_pool(workers: int) -> AbstractContextManager[Executor]:
+    """Fresh processes, which stop when the sweep does."""
+    return tied_pool(partial(ProcessPoolExecutor, workers, multiprocessing.get_context("spawn")))

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
@@ -30,3 +33,26 @@ def test_bad_requests_are_refused():
         compare_all(LEARNERS, {})
     with pytest.raises(ValueError, match="not among the learners"):
         compare_all(LEARNERS, SAMPLES, supervised={"em": LogisticRegression()})
+
+
+OWNER = """
+import os, time
+from sslgen.comparison import MeanSelfTraining, compare_all, draw_splits, problems
+
+class Stuck(MeanSelfTraining):
+    def fit(self, X, y):
+        print(os.getpid(), flush=True)
+        time.sleep(600)
+
+splits = draw_splits(problems.moons, per_class=3, unlabelled=40, test=20, splits=2, rng=0)
+compare_all({"stuck": Stuck()}, {"moons": splits})
+"""
+
+
+def test_a_worker_does_not_outlive_a_killed_owner():
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([sys.executable, "-c", OWNER], **pipes) as owner:
+        assert int(owner.stdout.readline()) != owner.pid
+        owner.kill()
+        # The pipe ends only when the worker, which shares it, has gone too.
+        assert owner.communicate(timeout=60)[0] == b""
