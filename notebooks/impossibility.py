@@ -32,6 +32,7 @@ splits = 60  # [10, 200] samples on which each learner is refitted
 seed = 0  # [0, 1e9] seed of every simulation
 
 # %% tags=["hide-input"]
+from dataclasses import astuple
 from functools import partial
 from itertools import product
 
@@ -50,18 +51,13 @@ from sslgen.comparison import compare, draw_splits, problems
 from sslgen.learners import EMLinearDiscriminant
 from sslgen.plots import Colour
 from sslgen.plots.diagrams import draw_graph
+from sslgen.simulation import estimate
 from sslgen.survey import curve_regression, information, occupancy, thresholds
 from sslgen.survey.margin_losses import MarginProblem
 from sslgen.survey.projections import Decoys
 from sslgen.survey.sample_complexity import labels_needed, occam_labels
 
 rng = np.random.default_rng(seed)
-
-
-def mean_and_stderr(rows):
-    return np.mean(rows, axis=-1), np.std(rows, axis=-1, ddof=1) / np.sqrt(
-        np.shape(rows)[-1]
-    )
 
 
 # %% [markdown]
@@ -212,7 +208,7 @@ at_one = information.fisher_information(mixture, 1.0)
 # Both scores depend on the product y·x alone.
 with_label, no_label = np.hsplit(rng.normal(1, 1, (5 * repeats, 50)), [10])
 scores = (with_label - 1).sum(1) + (no_label * np.tanh(no_label) - 1).sum(1)
-variance, variance_stderr = mean_and_stderr(scores**2)
+variance, variance_stderr = astuple(estimate(np.transpose(scores**2)))
 
 # %% tags=["hide-input"]
 adds_up = agree(
@@ -496,11 +492,11 @@ regression = {
 figure, row = plots.panels(3, height=2.8, sharey=True)
 slopes, excess = {}, {}
 for axes, (name, errors) in zip(row, regression.items(), strict=True):
-    straight, straight_stderr = mean_and_stderr(
-        [each.supervised for each in errors]
+    straight, straight_stderr = astuple(
+        estimate(np.transpose([each.supervised for each in errors]))
     )
-    along, along_stderr = mean_and_stderr(
-        [each.semi_supervised for each in errors]
+    along, along_stderr = astuple(
+        estimate(np.transpose([each.semi_supervised for each in errors]))
     )
     slopes[name] = np.polyfit(np.log(sizes), np.log([straight, along]).T, 1)[0]
     excess[name] = straight / along
@@ -602,9 +598,11 @@ noisy = [
     thresholds.noisy_excess_risks(n, 0.85 / n**0.5, repeats=repeats, rng=rng)
     for n in counts
 ]
-plain, plain_stderr = mean_and_stderr([each.supervised for each in noisy])
-informed, informed_stderr = mean_and_stderr(
-    [each.semi_supervised for each in noisy]
+plain, plain_stderr = astuple(
+    estimate(np.transpose([each.supervised for each in noisy]))
+)
+informed, informed_stderr = astuple(
+    estimate(np.transpose([each.semi_supervised for each in noisy]))
 )
 
 # %% tags=["hide-input"]

@@ -23,6 +23,8 @@ repeats = 2000  # [1000, 1e4] repetitions of each simulation
 seed = 0  # [0, 1e9] seed of every simulation
 
 # %% tags=["hide-input"]
+from dataclasses import astuple
+
 import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.datasets import make_moons
@@ -42,15 +44,10 @@ from sslgen.learners import (
     MixtureThenLabel,
 )
 from sslgen.plots import Colour
+from sslgen.simulation import estimate
 from sslgen.survey import clusters, decision_sets, metric_regression, mixtures
 
 rng = np.random.default_rng(seed)
-
-
-def mean_and_stderr(rows):
-    return np.mean(rows, axis=-1), np.std(rows, axis=-1, ddof=1) / np.sqrt(
-        np.shape(rows)[-1]
-    )
 
 
 def error_rate(learner, X, truth, labelled):
@@ -352,7 +349,7 @@ page.table(
         {"Labelled": name, "$n$": n}
         | {
             heading: "{:.3f} ± {:.3f}".format(
-                *mean_and_stderr(moon_errors[name, n, heading])
+                *astuple(estimate(np.transpose(moon_errors[name, n, heading])))
             )
             for heading in levels
         }
@@ -509,8 +506,8 @@ for name, colour, marker, label in (
     (16_000, dark, "o", "sets from $m=16{,}000$"),
     ("true sets", Colour.ORACLE, ".", "true sets"),
 ):
-    mean, stderr = mean_and_stderr(
-        [set_risks[name, margin] for margin in margins]
+    mean, stderr = astuple(
+        estimate(np.transpose([set_risks[name, margin] for margin in margins]))
     )
     plots.draw_estimate(
         axes, margins, mean, stderr, fmt=marker + ":", color=colour, label=label
@@ -804,8 +801,8 @@ coarse = (
     segments(50)["matched"],
     noise,
 )
-simulated, stderr = mean_and_stderr(
-    [s.candidates[:, -3] for s in selections["matched"]]
+simulated, stderr = astuple(
+    estimate(np.transpose([s.candidates[:, -3] for s in selections["matched"]]))
 )
 predicted = np.array(
     [
@@ -836,7 +833,9 @@ for axes, (name, results) in zip(panels, selections.items(), strict=True):
         color=Colour.ORACLE,
         label=r"best with large $\alpha$",
     )
-    chosen, stderr = mean_and_stderr([s.chosen for s in results])
+    chosen, stderr = astuple(
+        estimate(np.transpose([s.chosen for s in results]))
+    )
     plots.draw_estimate(
         axes,
         validated,
