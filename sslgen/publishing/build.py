@@ -5,6 +5,7 @@ import subprocess
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -31,11 +32,15 @@ class Request:
     timeout: int | None = None
     report: Callable[[str], None] = print
 
+    @cached_property
+    def chapters(self) -> dict[str, Chapter]:
+        """Every chapter of the book, at its defaults."""
+        return read_chapters(self.book)
+
     def selected(self) -> list[Chapter]:
         """The chapters to run, with their values. Every mistake in the request shows here."""
-        chapters = read_chapters(self.book)
-        names = dict.fromkeys(map(self.book.chapter_named, self.names)) or chapters
-        selected = [chapters[name] for name in names]
+        names = dict.fromkeys(map(self.book.chapter_named, self.names)) or self.chapters
+        selected = [self.chapters[name] for name in names]
         values = dict(self.values)
         if self.profile and any("profile" in chapter.parameters for chapter in selected):
             values["profile"] = self.profile
@@ -106,7 +111,7 @@ def _executed(request: Request, result: str) -> Iterator[list[Execution | Chapte
     selected = request.selected()
     with request.out.claimed(result):
         cache = Cache(request.out.work / "cache", request.book)
-        chapters = read_chapters(request.book)
+        chapters = request.chapters
         runs = {name: run for name, chapter in chapters.items() if (run := cache.load(chapter))}
         due = [c for c in selected if c.name not in runs or runs[c.name].chapter.chosen != c.chosen]
         request.report(f"Chapters to run: {len(due)}. Up to date: {len(selected) - len(due)}.")

@@ -23,6 +23,10 @@ class Findings:
     provenance: dict[str, Any] = field(default_factory=dict)
     objectives: str = ""
 
+    @property
+    def machine(self) -> str:
+        return f"{self.provenance['hardware']}; {self.provenance['versions']}"
+
 
 Chapters = Mapping[str, Findings]
 
@@ -76,11 +80,7 @@ def _figures(chapters: Chapters) -> str:
 
 
 def _provenance(chapters: Chapters) -> str:
-    machines = list(
-        dict.fromkeys(
-            f"{f.provenance['hardware']}; {f.provenance['versions']}" for f in chapters.values()
-        )
-    )
+    machines = list(dict.fromkeys(findings.machine for findings in chapters.values()))
     lines = [
         [
             _link(name),
@@ -88,10 +88,7 @@ def _provenance(chapters: Chapters) -> str:
             findings.values.get("seed", "none"),
             sum(entry["kind"] == "check" for entry in findings.entries),
             findings.provenance.get("seconds", "not timed"),
-            1
-            + machines.index(
-                f"{findings.provenance['hardware']}; {findings.provenance['versions']}"
-            ),
+            1 + machines.index(findings.machine),
         ]
         for name, findings in chapters.items()
     ]

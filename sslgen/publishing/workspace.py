@@ -5,6 +5,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+from sslgen.files import atomic_write
 from sslgen.publishing.chapter import read_chapters
 from sslgen.publishing.errors import BuildError
 from sslgen.publishing.handouts import handout
@@ -38,8 +39,6 @@ def open_lab(book: Book, folder: Path, options: list[str]) -> None:
 def _write_missing(files: dict[Path, bytes]) -> None:
     for path, content in files.items():
         if not path.exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            # Renamed into place, so that an interrupted copy leaves no half file to refuse later.
-            partial = path.with_name(f".{path.name}.sslgen-partial")
-            partial.write_bytes(content)
-            partial.rename(path)
+            # An interrupted copy must leave no half file to refuse later.
+            with atomic_write(path, durable=False) as file:
+                file.write(content)

@@ -12,8 +12,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from sslgen.files import atomic_write
 from sslgen.training.devices import Download
-from sslgen.training.files import atomic_write
 from sslgen.training.learner import Learner
 from sslgen.training.loop import Work
 from sslgen.training.records import RecordError, RoundResult

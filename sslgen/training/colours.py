@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sslgen.files import atomic_write
 from sslgen.training.benchmark_files import CIFAR10_CLASSES
 from sslgen.training.datasets import Dataset
-from sslgen.training.files import atomic_write
 from sslgen.training.records import RecordError
 from sslgen.validation import integer_in_range
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sslgen.training.files import atomic_write
+from sslgen.files import atomic_write
 from sslgen.training.settings import RunSettings
 from sslgen.validation import integer_in_range, real_in_range
 

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sslgen.files import atomic_write
 from sslgen.training import (
     Record,
     RecordError,
@@ -20,7 +21,6 @@ from sslgen.training import (
     record_path,
     write_record,
 )
-from sslgen.training.files import atomic_write
 
 SHIPPED = Path(__file__).parents[2] / "book" / "records"
 ROUND = RoundResult(
