@@ -3,4 +3,4 @@
 from sslgen.setting import Setting
 
 __all__ = ["Setting"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"

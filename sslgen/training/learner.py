@@ -13,8 +13,10 @@ from sslgen.training.graphs import Graph, compiled
 from sslgen.training.optimisers import RULES, Optimiser
 from sslgen.training.settings import RunSettings
 
-# Batches in one prediction: enough to fill a GPU, and few enough to stay in a CPU's cache.
-_PREDICTION_BATCHES = {"cuda": 8, "cpu": 1}
+
+def _prediction_batches(device: torch.device, width: int) -> int:
+    """Enough to fill a GPU, and few enough for their features to stay in a CPU's cache."""
+    return 8 if device.type == "cuda" else max(1, 32 // max(width, 8))
 
 
 def _logits(model: nn.Module, images: Tensor, dtype: torch.dtype) -> Tensor:
@@ -41,7 +43,7 @@ class Learner:
         self._graphs: dict[object, Graph] = {}
         rule = self._prepared(RULES[settings.optimiser][0])
         self._optimiser = Optimiser(model, settings, self.dtype, rule)
-        self._chunk = _PREDICTION_BATCHES[device.type] * settings.batch_size
+        self._chunk = _prediction_batches(device, settings.width) * settings.batch_size
         #: The sum of every step's loss. Once it is not finite it stays so.
         self.total_loss = torch.zeros((), device=device)
         #: What predictions depend on, and then everything that training depends on.
