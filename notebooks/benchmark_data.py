@@ -13,10 +13,13 @@
 # ```
 #
 # The `quick` profile trains a small network now, and draws the rest from records that ship with the book. `laptop`
-# trains narrow networks on the real data, and `paper` trains at full size on a GPU. Each figure says which it shows.
+# trains narrow networks briefly on the real data, `desktop` trains them until they overfit, and `paper` trains at full
+# size on a GPU. Each figure says which it shows.
 
 # %% tags=["parameters"]
-profile = "quick"  # {quick, laptop, paper} what is trained in this build
+profile = (
+    "quick"  # {quick, laptop, desktop, paper} what is trained in this build
+)
 digit_labels = 100  # [20, 500] labelled images in the live run on digits
 seed = 0  # [0, 1e9] seed of every simulation
 
@@ -30,6 +33,7 @@ from sslgen import page, plots, training
 from sslgen.claims import Verdict, agree, illustrated_if, judge
 from sslgen.plots import training as draw
 from sslgen.training import colours, findings
+from sslgen.training.experiments import SCALES
 from sslgen.training.findings import PAIRS, PLATEAUS, TITLES, SeedMean
 from sslgen.training.settings import PROTOCOLS, SWITCHES
 
@@ -300,7 +304,7 @@ overview = [
         "Gen-error": start_and_late(condition, "gen_error", ".2f"),
         "Test accuracy": start_and_late(condition, "test_accuracy", ".1%"),
     }
-    for scale in ("paper", "laptop")
+    for scale in reversed(SCALES)
     for task in TITLES
     for protocol in PROTOCOLS
     if (condition := main_run(task, protocol, scale))
@@ -318,12 +322,12 @@ page.table(
 )
 
 # %% tags=["remove-input"]
-for scale, title in (("paper", "full-size"), ("laptop", "laptop")):
+for scale in reversed(SCALES):
     planned = training.planned_settings(scale)
     present = [records[settings] for settings in planned if settings in records]
     if present:
         page.say(
-            f"Of the {len(planned)} runs in the {title} set, {len(present)} are on record, and "
+            f"Of the {len(planned)} runs in the `{scale}` set, {len(present)} are on record, and "
             f"{sum(record.diverged for record in present)} of those diverged."
         )
     elif scale == "paper":
@@ -332,31 +336,47 @@ for scale, title in (("paper", "full-size"), ("laptop", "laptop")):
             "or refutes the paper's Figs. 9 and 10 at their own scale."
         )
 
-narrow = [
-    condition
-    for task in PAIRS
-    for protocol in PROTOCOLS
-    if (condition := main_run(task, protocol, "laptop")) and condition.finished
+# %% [markdown]
+# ### What a smaller scale can show
+#
+# The `desktop` and `laptop` scales narrow the network and shorten its training, so that a CPU can run them. That
+# changes the experiment. A network that has not fitted its labels has little gen-error to lose, so its curve can rise
+# where a larger one's falls. The table shows how well each scale fits, and what its gen-error then does.
+
+# %% tags=["hide-input"]
+by_scale = [
+    (task, condition)
+    for task in PAIRS[:2]
+    for scale in reversed(SCALES)
+    if (condition := main_run(task, "as-written", scale)) and condition.finished
 ]
-if narrow:
-    fits = [each.curves("train_accuracy")[:, 0].mean() for each in narrow]
-    full = training.RunSettings()
-    page.say(
-        f"Read the laptop scale with care. Its CIFAR-10 networks have width "
-        f"{narrow[0].settings.width} against {full.width}, and train for "
-        f"{narrow[0].settings.epochs[0]} epochs in round 0 against up to "
-        f"{full.epochs[0]}. They then fit {min(fits):.0%} to {max(fits):.0%} of "
-        "their own labels. A network that has not yet overfitted has little "
-        "gen-error to lose, so its curve can rise where a larger one's falls. "
-        f"Later rounds get {narrow[0].settings.epochs[-1]} epoch against "
-        f"{full.epochs[-1]}, so the network is still unsettled when it is "
-        "measured and when it teaches."
+if by_scale:
+    page.table(
+        "scales-compared",
+        [
+            {
+                "Task": TITLES[task],
+                "Scale": condition.scale_name,
+                "Width": condition.settings.width,
+                "Rounds": condition.settings.rounds,
+                "Epochs": ", ".join(map(str, condition.settings.epochs)),
+                "Labels fitted": f"{condition.curves('train_accuracy')[:, 0].mean():.0%}",
+                "Change in gen-error": f"{SeedMean.of(condition.change('gen_error')):+.2f}",
+            }
+            for task, condition in by_scale
+        ],
+        caption=(
+            "Two `as-written` tasks at each scale on record. Epochs are by round, and the last "
+            "number repeats. The labels fitted are those of round 0, and the change runs from "
+            "there to the late rounds."
+        ),
+        origin=f"{SOURCE}.",
     )
 
 # %% [markdown]
 # Each panel below uses the largest scale at which it has runs. A claim `holds` or `fails` only at full size, with
 # three finished seeds, and when the 95% interval lies wholly on one side. Otherwise it is `inconclusive`. Narrow
-# networks cannot settle a claim about full-size ones, so at laptop scale it is at best `illustrated`. We take a
+# networks cannot settle a claim about full-size ones, so at a smaller scale it is at best `illustrated`. We take a
 # plateau "around" a value to mean within a quarter of it. With this many intervals, one may mislead by chance.
 #
 # ## Which pairs are hard?
@@ -703,6 +723,22 @@ page.claim(
     verdict,
     evidence=evidence,
 )
+# Shares of a gap that may be zero would mean nothing.
+if effects and (gap := effects["as-released"]["gen_error"]).sign:
+    shares = {
+        name: effects[name]["gen_error"].mean / gap.mean
+        for name in SWITCHES
+        if ablation[name].finished
+    }
+    listed = ", ".join(
+        f"`{name}` {shares[name]:.0%}"
+        for name in sorted(shares, key=shares.get, reverse=True)
+    ).replace(" -", " −")
+    page.say(
+        f"Thrown alone, the switches make these shares of the mean gap: {listed}. "
+        "The shares need not add up to 100%, since two switches can remove the "
+        "same overfitting, and they are as uncertain as the table's intervals."
+    )
 if ablation and any_of(ablation).settings.epochs[-1] == 1:
     page.say(
         "At this scale the later rounds have one epoch each, so `select` has "

@@ -86,7 +86,9 @@ def _add_build_arguments(parser: argparse.ArgumentParser) -> None:
         help="read parameters from YAML; -p overrides them",
     )
     option(
-        "--profile", choices=["quick", "laptop", "paper"], help="how much to train (default: quick)"
+        "--profile",
+        choices=["quick", "laptop", "desktop", "paper"],
+        help="how much to train (default: quick)",
     )
     option("--out", type=Path, default=Path("_build"), metavar="DIR", help="default: %(default)s")
     option(

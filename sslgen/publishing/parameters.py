@@ -3,7 +3,7 @@
 A declaration is one line of the parameters cell, with a range or a set of choices::
 
     sigma = 0.6  # [0.05, 20] standard deviation within a class
-    profile = "quick"  # {quick, laptop, paper} how much to train
+    profile = "quick"  # {quick, laptop, desktop, paper} how much to train
 """
 
 import ast

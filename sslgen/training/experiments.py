@@ -1,4 +1,4 @@
-"""The named sets of runs behind Section 6 of He, Yan and Tan (2022), at two scales."""
+"""The named sets of runs behind Section 6 of He, Yan and Tan (2022), at three scales."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -8,7 +8,8 @@ from typing import Any
 from sslgen.training.benchmark_files import CIFAR10_CLASSES
 from sslgen.training.settings import PROTOCOLS, SWITCHES, RunSettings
 
-SCALES = ("laptop", "paper")
+#: Smallest first.
+SCALES = ("laptop", "desktop", "paper")
 EXPERIMENTS = ("main", "decay", "whole-pool", "ablation", "pairs")
 SEEDS = (0, 1, 2)
 #: The paper names 0 and 0.0005 only; the other two are ours.
@@ -63,6 +64,12 @@ def _task(task: str, protocol: str, scale: str) -> RunSettings:
     settings = RunSettings(**_TASKS[task] | changes).under(protocol)
     if scale == "paper":
         return settings
+    if scale == "desktop":
+        # Round 0 and an ordinary later round keep their length, so the network overfits as a
+        # full-size one does, and `select` has epochs to choose from.
+        return replace(
+            settings, width=8, rounds=6, epochs=(settings.epochs[0], settings.epochs[-1])
+        )
     # Round 0 takes 240 steps on either data set. MNIST gets ResNet-10 too, since so narrow and
     # brief a ResNet-6 swings between 50% and 85% test accuracy from one round to the next.
     return replace(
@@ -95,9 +102,11 @@ def _conditions(scale: str) -> Iterator[tuple[str, str, RunSettings]]:
         yield "ablation", protocol, written.under(protocol)
     for switch in SWITCHES:
         yield "ablation", switch, replace(written, **{switch: PROTOCOLS["as-released"][switch]})
-    narrow = replace(written, rounds=2)
-    if scale == "paper":
-        narrow = replace(written, width=16, rounds=10, epochs=(300, 20))
+    narrow = {
+        "laptop": replace(written, rounds=2),
+        "desktop": replace(written, rounds=2, epochs=(100, 5)),
+        "paper": replace(written, width=16, rounds=10, epochs=(300, 20)),
+    }[scale]
     for pair in combinations(CIFAR10_CLASSES, 2):
         yield "pairs", "-".join(pair), replace(narrow, classes=pair)
 

@@ -73,6 +73,9 @@ def test_the_largest_scale_is_chosen_and_scales_are_never_mixed():
     assert horse_ship.late_rounds == range(40, 50)
     assert {each.scale for each in on_record(records, "decay", WRITTEN).values()} == {"laptop"}
     assert on_record(records, "decay", WRITTEN, scale="paper") == {}
+    records |= recorded("desktop", None)
+    assert {each.scale for each in on_record(records, "decay", WRITTEN).values()} == {"desktop"}
+    assert on_record(records, "main", WRITTEN, labels=["horse-ship"])["horse-ship"] == horse_ship
     with pytest.raises(ValueError, match="has the labels"):
         on_record(records, "main", WRITTEN, labels=["cat-frog"])
     with pytest.raises(ValueError, match="differ in their seed alone"):
@@ -108,6 +111,7 @@ def last_seed_diverges(run):
         (recorded("paper", "main", last_seed_diverges), Verdict.INCONCLUSIVE),
         (recorded("paper", "main", lambda run: {"diverged": True}), Verdict.INCONCLUSIVE),
         (recorded("laptop", "main"), Verdict.ILLUSTRATED),
+        (recorded("desktop", "main"), Verdict.ILLUSTRATED),
         (recorded("laptop", "main", lambda run: {"late": 2.0}), Verdict.INCONCLUSIVE),
         ({}, Verdict.NOT_RUN),
     ],

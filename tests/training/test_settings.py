@@ -79,7 +79,7 @@ def test_the_ablation_changes_one_switch_at_a_time(scale):
 
 
 def test_unknown_sets_are_refused():
-    with pytest.raises(ValueError, match="laptop, paper"):
+    with pytest.raises(ValueError, match="laptop, desktop, paper"):
         planned_runs("huge")
     with pytest.raises(ValueError, match="main, decay"):
         planned_runs("paper", "figure-9")
