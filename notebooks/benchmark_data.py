@@ -242,7 +242,8 @@ def start_and_late(condition, quantity, spec):
 def show_task(task, panel, accuracy_panel):
     conditions = {protocol: main_run(task, protocol) for protocol in PROTOCOLS}
     changes = " and ".join(
-        f"{start_and_late(condition, 'gen_error', '.2f')} under `{protocol}`"
+        f"{start_and_late(condition, 'gen_error', '.2f')} under `{protocol}` "
+        f"({condition.scale_name})"
         for protocol, condition in conditions.items()
         if condition and condition.finished
     )
@@ -327,8 +328,9 @@ for scale in reversed(SCALES):
     present = [records[settings] for settings in planned if settings in records]
     if present:
         page.say(
-            f"Of the {len(planned)} runs in the `{scale}` set, {len(present)} are on record, and "
-            f"{sum(record.diverged for record in present)} of those diverged."
+            f"Of the {len(planned)} runs in the `{scale}` set, {len(present)} are on record. Of those, "
+            f"{sum(record.diverged for record in present)} diverged and "
+            f"{sum(record.collapsed for record in present)} collapsed."
         )
     elif scale == "paper":
         page.say(
@@ -337,6 +339,9 @@ for scale in reversed(SCALES):
         )
 
 # %% [markdown]
+# A run has *diverged* if its loss is no longer finite, and *collapsed* if it ends by giving every test image the
+# same class.
+#
 # ### What a smaller scale can show
 #
 # The `desktop` and `laptop` scales narrow the network and shorten its training, so that a CPU can run them. That
@@ -374,7 +379,8 @@ if by_scale:
     )
 
 # %% [markdown]
-# Each panel below uses the largest scale at which it has runs. A claim `holds` or `fails` only at full size, with
+# Each panel below uses the largest scale at which it has runs, so compare two panels only if their scales agree.
+# A claim `holds` or `fails` only at full size, with
 # three finished seeds, and when the 95% interval lies wholly on one side. Otherwise it is `inconclusive`. Narrow
 # networks cannot settle a claim about full-size ones, so at a smaller scale it is at best `illustrated`. We take a
 # plateau "around" a value to mean within a quarter of it. With this many intervals, one may mislead by chance.
@@ -552,6 +558,38 @@ show_task("cat-dog", "d", "h")
 
 # %% tags=["remove-input"]
 judge_task("cat-dog", "d", "h", direction=1)
+
+# %% [markdown]
+# A rising gen-error need not mean overfitting. Suppose that a run collapses, so that its teacher calls every image a
+# cat. Half of each batch is then pseudo-labelled cats, and the other half is labelled and balanced. A network that
+# ignores its input does best to say "cat" with probability $3/4$. Its loss is $\log\frac43$ on the $m$ pseudo-labelled
+# images, and $\frac12\log\frac43+\frac12\log4$ on the $n$ labelled ones and on the test set. So it has learnt nothing, yet
+#
+# $$
+# \widehat{\mathrm{gen}} = \frac{m}{n+m}\cdot\frac{\log 3}{2}.
+# $$
+#
+# Collapsed runs stay in every mean here, and each panel counts them.
+
+
+# %%
+def collapsed_gen_error(settings):
+    share = settings.per_round / (settings.labelled + settings.per_round)
+    return share * np.log(3) / 2
+
+
+# %% tags=["remove-input"]
+misses = [
+    abs(run.rounds[-1].gen_error - collapsed_gen_error(settings))
+    for settings, run in records.items()
+    if run.collapsed and len(run.confusion) == 2
+]
+if misses:
+    page.say(
+        f"At the paper's sizes this is {collapsed_gen_error(training.RunSettings()):.2f}. Over the "
+        f"two-class runs on record that collapsed ({len(misses)}), the last gen-error is a median "
+        f"of {np.median(misses):.2f} from the formula, and at most {max(misses):.2f}."
+    )
 
 # %% [markdown]
 # ## Weight decay

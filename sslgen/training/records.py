@@ -99,6 +99,11 @@ class Record:
         ):
             raise ValueError("confusion must be a square table of counts")
 
+    @property
+    def collapsed(self) -> bool:
+        """Whether the run finished with a model that gives every test image the same class."""
+        return not self.diverged and sum(map(any, zip(*self.confusion, strict=True))) == 1
+
     def curve(self, quantity: str) -> NDArray[np.float64]:
         """One value for each planned round, with NaN where there is none.
 

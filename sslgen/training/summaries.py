@@ -18,7 +18,8 @@ LATE_ROUNDS = 10
 class Condition:
     """Runs that differ in their seed alone.
 
-    Runs that diverged are counted, and are left out of every curve and mean.
+    Runs that diverged are counted, and are left out of every curve and mean. Runs that collapsed
+    to one class are counted too, and stay in.
 
     Attributes
     ----------
@@ -69,11 +70,13 @@ class Condition:
         return paired_difference(self.by_seed(quantity), self.by_seed(quantity, [0]))
 
     def describe_seeds(self) -> str:
-        """The count of runs, such as ``"3 seeds"`` or ``"2 seeds, and 1 that diverged"``."""
+        """The count of runs, such as ``"3 seeds, 1 collapsed"`` or ``"2 of 2 diverged"``."""
         finished, diverged = len(self.finished), len(self.records) - len(self.finished)
         if not finished:
             return f"{diverged} of {diverged} diverged"
         text = f"{finished} seed{'s' * (finished > 1)}"
+        if collapsed := sum(record.collapsed for record in self.records):
+            text += f", {collapsed} collapsed"
         return f"{text}, and {diverged} that diverged" if diverged else text
 
     @property

@@ -82,6 +82,19 @@ def test_the_largest_scale_is_chosen_and_scales_are_never_mixed():
         on_record(records, "main")
 
 
+def test_a_run_that_predicts_one_class_is_counted_and_stays_in_the_means():
+    run = planned_runs("paper")[0].settings
+    tables = [((9, 1), (10, 0)), ((10, 0), (10, 0)), ((9, 1), (0, 0))]
+    records = [
+        replace(made_up(replace(run, seed=seed)), confusion=table)
+        for seed, table in enumerate(tables)
+    ]
+    assert [record.collapsed for record in records] == [False, True, False]
+    condition = Condition(tuple(records))
+    assert condition.describe_seeds() == "3 seeds, 1 collapsed"
+    assert list(condition.change("gen_error")) == [0, 1, 2]
+
+
 def test_diverged_runs_are_counted_and_kept_out_of_the_means():
     run = planned_runs("paper")[0].settings
     records = made_up(run), made_up(replace(run, seed=1), start=9.0, diverged=True)
