@@ -346,7 +346,8 @@ for scale in reversed(SCALES):
 #
 # The `desktop` and `laptop` scales narrow the network and shorten its training, so that a CPU can run them. That
 # changes the experiment. A network that has not fitted its labels has little gen-error to lose, so its curve can rise
-# where a larger one's falls. The table shows how well each scale fits, and what its gen-error then does.
+# where a larger one's falls. One that fits round 0's few images, but not the many of later rounds, shows a fall that
+# a larger one need not. The table shows how well each scale fits, and what its gen-error then does.
 
 # %% tags=["hide-input"]
 by_scale = [
@@ -365,15 +366,16 @@ if by_scale:
                 "Width": condition.settings.width,
                 "Rounds": condition.settings.rounds,
                 "Epochs": ", ".join(map(str, condition.settings.epochs)),
-                "Labels fitted": f"{condition.curves('train_accuracy')[:, 0].mean():.0%}",
+                "Training accuracy": start_and_late(
+                    condition, "train_accuracy", ".0%"
+                ),
                 "Change in gen-error": f"{SeedMean.of(condition.change('gen_error')):+.2f}",
             }
             for task, condition in by_scale
         ],
         caption=(
             "Two `as-written` tasks at each scale on record. Epochs are by round, and the last "
-            "number repeats. The labels fitted are those of round 0, and the change runs from "
-            "there to the late rounds."
+            "number repeats. Changes run from round 0 to the late rounds."
         ),
         origin=f"{SOURCE}.",
     )
