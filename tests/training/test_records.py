@@ -106,9 +106,7 @@ def test_an_interrupted_write_leaves_the_old_file_alone(tmp_path):
 def test_the_shipped_records_are_planned_runs_and_cover_the_cpu_sets():
     shipped = read_records(SHIPPED)
     on_cpu = {*planned_settings("laptop"), *planned_settings("desktop")}
-    assert (
-        set(planned_settings("laptop")) <= set(shipped) <= on_cpu | set(planned_settings("paper"))
-    )
+    assert on_cpu <= set(shipped) <= on_cpu | set(planned_settings("paper"))
     assert set(SHIPPED.glob("*.json")) == {record_path(SHIPPED, run) for run in shipped}
 
 
