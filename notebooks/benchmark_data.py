@@ -571,7 +571,7 @@ judge_task("cat-dog", "d", "h", direction=1)
 # \widehat{\mathrm{gen}} = \frac{m}{n+m}\cdot\frac{\log 3}{2}.
 # $$
 #
-# Collapsed runs stay in every mean here, and each panel counts them.
+# Collapsed runs stay in every mean here, and the panels count them.
 
 
 # %%

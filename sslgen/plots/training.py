@@ -63,8 +63,11 @@ def draw_late_means(axes: Axes, conditions: Mapping[str, Condition], quantity: s
             axes.plot(
                 place, np.mean(values), "_", color=colour, ms=18, mew=2, label=f"{label} mean"
             )
-        diverged = len(condition.records) - len(values)
-        ticks.append(f"{label}\n{diverged}\ndiverged" if diverged else label)
+        mishaps = {
+            "diverged": len(condition.records) - len(values),
+            "collapsed": sum(record.collapsed for record in condition.records),
+        }
+        ticks.append(label + "".join(f"\n{n}\n{what}" for what, n in mishaps.items() if n))
     axes.set_xticks(range(len(ticks)), ticks, fontsize=8)
     axes.set(xlim=(-0.5, len(ticks) - 0.5), ylabel=f"late {_LOOKS[quantity]['label']}")
     if quantity.endswith("accuracy"):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
 from scipy import stats
 
 from sslgen.claims import Verdict
@@ -93,6 +94,9 @@ def test_a_run_that_predicts_one_class_is_counted_and_stays_in_the_means():
     condition = Condition(tuple(records))
     assert condition.describe_seeds() == "3 seeds, 1 collapsed"
     assert list(condition.change("gen_error")) == [0, 1, 2]
+    axes = Figure().subplots()
+    draw.draw_late_means(axes, {"a": condition}, "gen_error")
+    assert axes.get_xticklabels()[0].get_text().split() == ["a", "1", "collapsed"]
 
 
 def test_diverged_runs_are_counted_and_kept_out_of_the_means():
