@@ -1,8 +1,9 @@
-import errno
 import os
 import shutil
 import signal
 import stat
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -10,7 +11,6 @@ import psutil
 import pytest
 
 import sslgen
-from sslgen.cli import main
 
 
 def wait_until(condition):
@@ -99,22 +99,32 @@ def test_a_damaged_cache_is_made_again(built):
     assert (built.html / "index.html").exists()
 
 
+# In a process of its own: Sphinx inspects every live object, and trips on what other tests leave.
+ON_A_FULL_DISK = """
+import errno, pathlib, sys
+from sslgen.cli import main
+
+real_open = pathlib.Path.open
+
+def open_on_full_disk(path, mode="r", *args, **options):
+    file = real_open(path, mode, *args, **options)
+    if "w" in mode and path.name == sys.argv[1]:
+        file.close()
+        raise OSError(errno.ENOSPC, "No space left on device", str(path))
+    return file
+
+pathlib.Path.open = open_on_full_disk
+main(["build", "toy", "-p", "n=3"])
+"""
+
+
 @pytest.mark.parametrize("full_at", ["toy", "toy.ipynb", "claims.json"])
-def test_a_full_disk_is_reported_and_nothing_is_lost(built, monkeypatch, full_at):
+def test_a_full_disk_is_reported_and_nothing_is_lost(built, full_at):
     before = built.snapshot()
-    real_open = Path.open
-
-    def open_on_full_disk(path, mode="r", *args, **options):
-        file = real_open(path, mode, *args, **options)
-        if "w" in mode and path.name == full_at:
-            file.close()
-            raise OSError(errno.ENOSPC, "No space left on device", str(path))
-        return file
-
-    monkeypatch.chdir(built.path)
-    monkeypatch.setattr(Path, "open", open_on_full_disk)
-    with pytest.raises(SystemExit, match="No space left on device"):
-        main(["build", "toy", "-p", "n=3"])
+    command = [sys.executable, "-c", ON_A_FULL_DISK, full_at]
+    result = subprocess.run(command, cwd=built.path, capture_output=True, text=True, check=False)
+    assert result.returncode == 1 and "Traceback" not in result.stderr
+    assert "No space left on device" in result.stderr
     assert built.snapshot() == before
     built.run("build", "toy", "-p", "n=3")
     assert "values: 3 " in built.page("notebooks/toy")
