@@ -17,9 +17,7 @@
 # size on a GPU. Each figure says which it shows.
 
 # %% tags=["parameters"]
-profile = (
-    "quick"  # {quick, laptop, desktop, paper} what is trained in this build
-)
+profile = "quick"  # {quick, laptop, desktop, paper} how much to train
 digit_labels = 100  # [20, 500] labelled images in the live run on digits
 seed = 0  # [0, 1e9] seed of every simulation
 
@@ -616,7 +614,7 @@ verdicts(
 
 # %% [markdown]
 # The paper's Fig. 9(k) varies the decay. Its text names only 0 and 0.0005, so the other values are ours. We add the
-# accuracy, because a network that learns nothing has no gen-error either.
+# accuracy, because strong decay can also close the gap by keeping the network from learning.
 
 # %% tags=["hide-input"]
 decays = {
